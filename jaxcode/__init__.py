@@ -1,0 +1,1 @@
+"""Models that learn from programs, on JAX and Flax."""

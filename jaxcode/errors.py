@@ -1,0 +1,16 @@
+"""The errors that commands report in one line, without a traceback."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """Bad usage or input. The message names the thing at fault and the cause."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a name that isn't one of `known`, with the nearest as a suggestion."""
+    known = sorted(known)
+    near = difflib.get_close_matches(name, known, n=1)
+    hint = f"did you mean {near[0]!r}?" if near else f"choose from {', '.join(known)}"
+    return InputError(f"unknown {kind} {name!r}; {hint}")

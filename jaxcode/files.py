@@ -1,0 +1,83 @@
+"""Reading users' text, and writing files so that an interruption leaves the old ones whole."""
+
+import contextlib
+import gzip
+import json
+import os
+import shutil
+import tempfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import chardet
+import platformdirs
+
+from jaxcode.errors import InputError
+
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+
+
+def cache_dir() -> Path:
+    """Where built data sets and downloaded packages are kept."""
+    return Path(os.environ.get("JAXCODE_CACHE") or platformdirs.user_cache_dir("jaxcode"))
+
+
+def encoding_of(data: bytes, name: object) -> str:
+    encoding = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+    if encoding is None:
+        raise InputError(f"{name}: not a text file")
+    return encoding
+
+
+def decode(data: bytes, name: object) -> str:
+    try:
+        return data.decode(encoding_of(data, name))
+    except UnicodeError as error:
+        raise InputError(f"{name}: not a text file ({error})") from None
+
+
+def read_json_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    """The line number and object of each line that isn't blank. The file may be gzipped."""
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    number = 0
+    try:
+        with opener(path, "rb") as stream:
+            encoding = encoding_of(stream.read(1 << 20).rsplit(b"\n", 1)[0], path)
+        with opener(path, "rt", encoding=encoding) as lines:
+            for number, line in enumerate(lines, 1):
+                if line.strip():
+                    record = json.loads(line)
+                    if not isinstance(record, dict):
+                        raise InputError(f"{path}:{number}: expected one JSON object a line")
+                    yield number, record
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise InputError(f"{path}:{number}: not JSON Lines ({error})") from None
+    except (UnicodeError, EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise InputError(f"{path}: unreadable after line {number} ({error})") from None
+
+
+def write_text(path: Path, text: str) -> None:
+    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    partial.write_text(text, encoding="utf-8")
+    partial.replace(path)
+
+
+def write_json(path: Path, value: Any) -> None:
+    write_text(path, json.dumps(value, indent=2, sort_keys=True) + "\n")
+
+
+@contextlib.contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """A scratch folder that takes the place of `path` once the block ends without an error."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = Path(tempfile.mkdtemp(prefix=f".{path.name}.", dir=path.parent))
+    try:
+        (scratch / "new").mkdir()
+        yield scratch / "new"
+        if path.exists():
+            path.rename(scratch / "old")
+        (scratch / "new").rename(path)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)

@@ -1,0 +1,1 @@
+"""Source code as trees, scopes, functions and subwords."""

@@ -1,0 +1,54 @@
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+os.environ["JAX_PLATFORMS"] = "cpu"
+os.environ["JAX_NUM_CPU_DEVICES"] = "8"
+ROOT = Path(__file__).parents[1]
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--shared", type=Path, default=ROOT.parent / "shared", help="the folder of evaluation data")
+    parser.addoption("--stdlib-variants", type=int, default=1, help="variants of each standard-library module to test")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cache(tmp_path_factory):
+    """Keeps tests out of the user's cache."""
+    folder = tmp_path_factory.mktemp("cache")
+    os.environ["JAXCODE_CACHE"] = str(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def shared(request):
+    folder = request.config.getoption("--shared")
+    if not (folder / "data").is_dir():
+        pytest.skip("needs the evaluation data: pass --shared DIR")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def node():
+    """Runs a script of `tests/node` on a JSON value, and returns the one it prints."""
+
+    def run(script, value, needs=()):
+        if not shutil.which("node"):
+            pytest.skip("needs node")
+        for package in needs:
+            if not (ROOT / "node_modules" / package).is_dir():
+                pytest.skip(f"needs {package}: run `npm install`")
+        command = ["node", ROOT / "tests" / "node" / script]
+        done = subprocess.run(command, input=json.dumps(value), capture_output=True, encoding="utf-8", check=False)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
+    return run
