@@ -31,11 +31,22 @@ def encoding_of(data: bytes, name: object) -> str:
     return encoding
 
 
-def decode(data: bytes, name: object) -> str:
+def decode_with_encoding(data: bytes, name: object) -> tuple[str, str]:
+    encoding = encoding_of(data, name)
     try:
-        return data.decode(encoding_of(data, name))
+        return data.decode(encoding), encoding
     except UnicodeError as error:
         raise InputError(f"{name}: not a text file ({error})") from None
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    try:
+        value = json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not JSON ({error})") from None
+    if not isinstance(value, dict):
+        raise InputError(f"{path}: expected a JSON object")
+    return value
 
 
 def read_json_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -65,7 +76,7 @@ def write_text(path: Path, text: str) -> None:
 
 
 def write_json(path: Path, value: Any) -> None:
-    write_text(path, json.dumps(value, indent=2, sort_keys=True) + "\n")
+    write_text(path, json.dumps(value, indent=2) + "\n")
 
 
 @contextlib.contextmanager

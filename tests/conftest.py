@@ -28,6 +28,53 @@ def cache(tmp_path_factory):
     return folder
 
 
+@pytest.fixture
+def jaxcode(capsys):
+    """Runs the command in this process. Gives its exit code, output and errors."""
+    from jaxcode.cli import main
+
+    def run(*arguments):
+        capsys.readouterr()
+        code = main([str(argument) for argument in arguments])
+        return code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def refused(jaxcode):
+    """Runs a command that must fail as bad input does. Gives its one line."""
+
+    def run(*arguments):
+        code, out, err = jaxcode(*arguments)
+        assert (code, out) == (2, "")
+        assert "Traceback" not in err
+        return err.splitlines()[-1]
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def tiny(cache):
+    """Gives the tiny config, with changes, on data that is built once."""
+    from jaxcode import builders
+    from jaxcode.training import config as configs
+
+    config = configs.load("contrastive/tiny")
+    config.data.path = str(builders.build_for(config))
+    return lambda **changes: configs.override(config, {key.replace("__", "."): changes[key] for key in changes})
+
+
+@pytest.fixture(scope="session")
+def trained(cache, tmp_path_factory):
+    """The folder of a finished `contrastive/tiny`."""
+    from jaxcode.cli import main
+
+    folder = tmp_path_factory.mktemp("a run é")
+    assert main(["train", "contrastive/tiny", "--workdir", str(folder)]) == 0
+    return folder
+
+
 @pytest.fixture(scope="session")
 def shared(request):
     folder = request.config.getoption("--shared")

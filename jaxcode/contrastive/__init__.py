@@ -1,5 +1,26 @@
 """ContraCode: a vector for what a function does, learned from compiler-made variants."""
 
-from jaxcode.contrastive.augmenter import augment
+from __future__ import annotations
 
-__all__ = ["augment"]
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from jaxcode.contrastive.augmenter import augment
+from jaxcode.errors import InputError
+
+if TYPE_CHECKING:
+    import numpy as np
+
+__all__ = ["augment", "embed"]
+
+
+def embed(
+    codes: Iterable[str], language: str = "javascript", model: str | os.PathLike[str] | None = None
+) -> np.ndarray:
+    """The network's vector for each piece of code, as float32 rows of unit length. `model` is an export's folder."""
+    from jaxcode.contrastive import encoder  # JAX is slow to import, and `augment` doesn't need it
+
+    if isinstance(codes, str):
+        raise InputError("embed takes a list of strings, not one string")
+    return encoder.load(model).embed(list(codes), language)

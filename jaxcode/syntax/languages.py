@@ -38,6 +38,7 @@ class Language:
     attached: frozenset[str]  # nodes and tokens with no space before them
     leading: frozenset[str]  # tokens with no space after them
     indent: str
+    comment: str
 
 
 JAVASCRIPT = Language(
@@ -71,6 +72,7 @@ JAVASCRIPT = Language(
         , ; ) ] . ?."""),
     leading=words("( [ . ?. ... ${"),
     indent="  ",
+    comment="//",
 )
 
 TYPESCRIPT = dataclasses.replace(
@@ -101,6 +103,7 @@ PYTHON = Language(
     attached=words("argument_list parameters type_parameter , ) ] } . :"),
     leading=words("( [ { ."),
     indent="    ",
+    comment="#",
 )
 
 LANGUAGES = {language.name: language for language in (JAVASCRIPT, TYPESCRIPT, PYTHON)}

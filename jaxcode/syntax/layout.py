@@ -3,9 +3,10 @@
 import dataclasses
 import re
 
-from jaxcode.syntax.tree import DEEPER, FIXED, LINE, SEMICOLON, SHALLOWER, SPACE, Item, Tree
+from jaxcode.syntax.tree import DEEPER, FIXED, LINE, SEMICOLON, SHALLOWER, SPACE, TIGHT, Item, Tree
 
 _PUNCTUATION = frozenset("()[]{}<>,;:.?!~+-*/%&|^=@`")
+_NEVER_FUSING = frozenset("()[]{},;")
 # Two tokens that end and begin so would be read as another.
 _FUSING = frozenset(
     ["++", "--", "//", "/*", "**", "<!", "<<", "</", "->", ">=", "!=", "==", "=>", "?.", "??", "..", ":="]
@@ -38,14 +39,20 @@ def render(stream: list[Item], tree: Tree, style: Style) -> str:
     fixed = False
     for item in stream:
         if isinstance(item, str):
-            if previous and _would_fuse(previous, item):
-                parts.append(" ")
-            if quote and not fixed and item[0] != quote and _PLAIN_STRING.fullmatch(item):
-                item = quote + item[1:-1] + quote
+            if item in _NEVER_FUSING:
+                previous = ""
+            else:
+                if previous and _would_fuse(previous, item):
+                    parts.append(" ")
+                if quote and item[0] in "\"'" and not fixed and _PLAIN_STRING.fullmatch(item):
+                    item = quote + item[1:-1] + quote
+                previous = item
             parts.append(item)
-            previous, fixed = item, False
+            fixed = False
             continue
         kind, text = item
+        if kind == TIGHT and not text:
+            continue
         if kind == LINE:
             if keep and not offside and text != "\n":
                 indents[-1] = _indentation(text, indents[-1])
@@ -59,7 +66,7 @@ def render(stream: list[Item], tree: Tree, style: Style) -> str:
             indents.pop()
         elif kind == FIXED:
             previous, fixed = "", True
-        elif not keep and not (comments and text.strip(" \t\r\n\\")):
+        elif not keep and not (comments and text != " " and text.strip(" \t\r\n\\")):
             text = " " if spaces and kind == SPACE else ""
         if text:
             parts.append(text)
@@ -84,7 +91,7 @@ def _indentation(gap: str, default: str) -> str:
 
 def _line_break(gap: str, indent: str, newline: str, keep: bool, first: bool) -> str:
     """A new line at `indent`, after the comments and blank lines of `gap`."""
-    if gap.isspace() and gap.count("\n") < 2 or not gap:
+    if (gap.isspace() and gap.count("\n") < 2) or not gap:
         return "" if first else newline + indent
     trailing, *rest = (line.strip().lstrip(";\\").strip() for line in gap.split("\n"))
     if rest and not rest[-1]:

@@ -89,7 +89,8 @@ class Tree:
             raise InputError(f"not valid Unicode ({error.reason})") from None
         root = parse(source, language).root_node
         if root.has_error and not lenient:
-            raise InputError(f"line {_first_error(root).start_point.row + 1}: not valid {language.name}")
+            line = _first_error(root).start_point.row + 1
+            raise InputError(f"line {line}: a syntax error, or {language.name} that the parser doesn't know")
         self.stream: list[Item] = []
         self.nodes: list[Node] = []  # in pre-order
         self.by_type: dict[str, list[Node]] = collections.defaultdict(list)
@@ -143,9 +144,13 @@ class Tree:
                     stream.append(DEDENT)
                 elif type in language.clauses:
                     kind = LINE
-                elif type in language.attached or previous in language.leading or parent.type in language.tight:
-                    kind = TIGHT
-                elif (type == ":" and parent.type != "ternary_expression") or (type == "}" and _hugs(parent)):
+                elif (
+                    type in language.attached
+                    or previous in language.leading
+                    or parent.type in language.tight
+                    or (type == ":" and parent.type != "ternary_expression")
+                    or (type == "}" and _hugs(parent))
+                ):
                     kind = TIGHT
                 if gap_at < 0:
                     gap_at, gap_kind = len(stream), kind

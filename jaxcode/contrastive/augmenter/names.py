@@ -5,20 +5,20 @@ import random
 import string
 from collections.abc import Container, Iterator
 
-_WORDS = """acc amount anchor answer args array base batch begin bit block body bound box bucket buffer cache candidate
-    carry cell chain char child chunk code column config content context copy cost count current cursor data delta
-    depth detail diff digit done edge element end entry error event extra factor field first flag found frame gap
-    group handle head height high hint holder id index info inner input item key kind label last layer left length
-    letter level limit line link list lookup low mark mask max memo message meta mid min mode name next node num offset
-    old option order other outer output pair param parent part path payload piece pivot point pos prefix prev query
-    queue rank raw record ref rest result right root row run score seen size slot source span stack start state
+_WORDS = """acc amount anchor answer args array base batch begin bit block body bound box bucket buffer cache
+    candidate carry cell chain char child chunk code column config content context copy cost count current cursor data
+    delta depth detail diff digit done edge element end entry error event extra factor field first flag found frame
+    gap group handle head height high hint holder id index info inner input item key kind label last layer left length
+    letter level limit line link list lookup low mark mask max memo message meta mid min mode name next node num
+    offset old option order other outer output pair param parent part path payload piece pivot point pos prefix prev
+    query queue rank raw record ref rest result right root row run score seen size slot source span stack start state
     status step store str suffix sum table tag tail target temp term text tmp token top total track unit val value
     view weight width word""".split()
 
 
 def wordy(rng: random.Random, taken: Container[str], snake_case: bool) -> Iterator[str]:
     """Endless distinct names such as a person might choose."""
-    used = set()
+    used: set[str] = set()
     while True:
         draw = rng.getrandbits(32)
         name = _WORDS[draw % len(_WORDS)]

@@ -41,8 +41,8 @@ class Variant(NamedTuple):
 
 
 @functools.cache
-def _rules(dialect: type[Dialect]) -> dict[str, list[Rule]]:
-    by_type = collections.defaultdict(list)
+def _rules(language: str) -> dict[str, list[Rule]]:
+    dialect, by_type = DIALECTS[language], collections.defaultdict(list)
     for role, rule in [*branches.RULES, *expressions.RULES, *dead_code.RULES, *dialect.rules]:
         for type in dialect.roles.get(role, (role,)):
             by_type[type].append(rule)
@@ -89,7 +89,7 @@ class Program:
             shut.update(tree.nodes[closed.index + 1 : closed.end])
         # Some sites reach over to a neighbour, which must not be shut either.
         edges = {node.hi for node in shut if node.parent.type in tree.language.blocks}
-        rules, blocks = _rules(type(dialect)), dialect.roles["block"]
+        rules, blocks = _rules(tree.language.name), dialect.roles["block"]
         for node in reversed(tree.nodes[1:]):
             if node.sealed or node in shut or dialect.is_misread(node):
                 continue
@@ -113,8 +113,8 @@ class Program:
                 del shares[clashing.pop(rng.randrange(len(clashing)))]
         return shares
 
-    def variant(self, rng: random.Random) -> Variant:
-        chance, shares = rng.random, self._draw(rng)
+    def variant(self, rng: random.Random, always: str = "") -> Variant:
+        chance, shares = rng.random, self._draw(rng) | ({always: 1.0} if always else {})
         sites = [site for site in self.sites if site.transform in shares and chance() < shares[site.transform]]
         if "mangle" in shares:
             supply, renamed = names.short(rng, self._taken), self.renamable

@@ -12,9 +12,9 @@ import pytest
 
 from jaxcode.contrastive import augment
 
-MODULES = """argparse base64 bisect calendar cmd colorsys configparser copy csv difflib fnmatch fractions getopt gettext
-    glob graphlib heapq ipaddress mimetypes netrc optparse plistlib pprint quopri reprlib shlex string textwrap wave
-    pickletools""".split()
+MODULES = """argparse base64 bisect calendar cmd colorsys configparser copy csv difflib fnmatch fractions getopt
+    gettext glob graphlib heapq ipaddress mimetypes netrc optparse plistlib pprint quopri reprlib shlex string
+    textwrap wave pickletools""".split()
 
 
 @pytest.mark.parametrize("suite", ["humanevalpack-js.jsonl", "mbxp-js.jsonl.gz"])

@@ -1,0 +1,37 @@
+"""The data set builders, by name."""
+
+import dataclasses
+import importlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ml_collections import ConfigDict
+
+from jaxcode.errors import unknown
+from jaxcode.training import config as configs
+
+
+def descriptions() -> dict[str, str]:
+    return importlib.import_module("jaxcode.tfds_builders").BUILDERS
+
+
+def check_name(name: str) -> None:
+    if name not in descriptions():
+        raise unknown("data set", name, descriptions())
+
+
+def build(name: str, changes: Mapping[str, Any], data_dir: Path | None = None, workers: int = -1) -> Path:
+    """The folder of the data set with those changes to its settings, which is built unless it is there."""
+    check_name(name)
+    builder = getattr(importlib.import_module(f"jaxcode.tfds_builders.{name}"), name.title().replace("_", ""))
+    settings = configs.override(ConfigDict(dataclasses.asdict(builder.settings_type())), changes)
+    return builder(builder.settings_type(**settings.to_dict()), data_dir, workers).build()
+
+
+def settings_of(config: ConfigDict) -> dict[str, Any]:
+    return {key: value for key, value in config.data.items() if key not in ("name", "path")}
+
+
+def build_for(config: ConfigDict) -> Path:
+    return build(config.data.name, settings_of(config))

@@ -1,0 +1,39 @@
+"""The `jaxcode` command. Each subcommand is a module here, and imports what is slow only when it runs."""
+
+import logging
+import os
+import sys
+
+import click
+
+from jaxcode.cli import augment, data, evaluate, export, report, train
+from jaxcode.errors import InputError
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="jaxcode")
+def jaxcode() -> None:
+    """Models that learn from programs."""
+
+
+for module in (augment, data, evaluate, export, report, train):
+    jaxcode.add_command(module.command)
+
+
+def main(arguments: list[str] | None = None) -> int:
+    logging.getLogger("absl").setLevel(logging.ERROR)  # TFDS and Orbax warn of what is no concern of a user's
+    try:
+        return jaxcode.main(arguments, "jaxcode", standalone_mode=False) or 0
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return 2
+    except click.Abort:
+        return 130
+    except click.ClickException as error:
+        message = error.format_message()
+    except InputError as error:
+        message = str(error)
+    except OSError as error:
+        message = f"{os.fsdecode(error.filename)}: {error.strerror}" if error.filename else str(error)
+    print(f"jaxcode: {' '.join(message.splitlines())}", file=sys.stderr)
+    return 2

@@ -1,0 +1,20 @@
+import json
+
+import click
+
+
+@click.command("eval")
+@click.argument("model", default="code")
+@click.option("--data", metavar="PATH", help="Source code, a built data set, or JSON Lines of pairs.")
+@click.option("--json", "as_json", is_flag=True, help="Print the scores as JSON.")
+def command(model: str, data: str | None, as_json: bool) -> None:
+    """Score MODEL on code that it never saw, beside baselines.
+
+    MODEL is an export, a run, or the name of a shipped model (by default, code).
+    """
+    from jaxcode import systems
+    from jaxcode.training import export
+
+    exported = export.Export(export.find(model))
+    evaluation = systems.module(exported.config.system, "evaluation").evaluate(exported, data)
+    click.echo(json.dumps(evaluation.summary(), indent=2) if as_json else evaluation)

@@ -1,0 +1,61 @@
+"""The keys of a contrastive config, which docs/contrastive.md explains."""
+
+import dataclasses
+
+from ml_collections import ConfigDict
+
+from jaxcode.contrastive.corpus import Settings
+from jaxcode.errors import InputError
+from jaxcode.training import config as configs
+
+SHORTEST_ROW = 16
+
+
+def base() -> ConfigDict:
+    config = configs.shared("contrastive")
+    config.data.update(dataclasses.asdict(Settings()), name="code_views")
+    config.row_length = 256
+    config.eval_functions = 1000
+    config.model = {
+        "encoder": "transformer",
+        "layers": 2,
+        "width": 256,
+        "heads": 4,
+        "hidden": 1024,
+        "attention": "auto",
+        "neighbours": 0,
+        "projection": 128,
+        "lexical": 0,
+    }
+    config.objective = {
+        "contrast": "in_batch",
+        "contrast_weight": 1.0,
+        "temperature": 0.07,
+        "queue": 4096,
+        "momentum": 0.999,
+        "mask_rate": 0.0,
+    }
+    return config.lock()
+
+
+def validate(config: ConfigDict) -> None:
+    model, objective = config.model, config.objective
+    sizes = [f"model.{key}" for key in ("layers", "width", "heads", "hidden", "projection")]
+    natural = ["model.neighbours", "model.lexical", "objective.mask_rate", "objective.momentum"]
+    configs.require(
+        config,
+        at_least=dict.fromkeys([*sizes, "objective.queue"], 1)
+        | dict.fromkeys(natural, 0)
+        | {"row_length": SHORTEST_ROW, "eval_functions": 2, "objective.temperature": 1e-4},
+        one_of={
+            "model.encoder": ("transformer", "lstm"),
+            "model.attention": ("auto", "xla", "cudnn", "cudnn_packed", "splash"),
+            "objective.contrast": ("in_batch", "momentum", "none"),
+        },
+    )
+    if model.encoder == "transformer" and model.width % model.heads:
+        raise InputError(f"model.width ({model.width}) must be a multiple of model.heads ({model.heads})")
+    if objective.mask_rate >= 1 or objective.momentum > 1:
+        raise InputError("objective.mask_rate and objective.momentum are shares, and must lie between 0 and 1")
+    if objective.contrast == "none" and (not objective.mask_rate or model.lexical):
+        raise InputError("objective.contrast=none needs an objective.mask_rate above 0, and model.lexical=0")

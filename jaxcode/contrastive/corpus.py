@@ -1,0 +1,171 @@
+"""From sources to distinct functions, split by project, and a tokenizer trained on them."""
+
+import dataclasses
+import hashlib
+import itertools
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from jaxcode import files, parallel, progress, sources
+from jaxcode.errors import InputError
+from jaxcode.syntax import languages
+from jaxcode.syntax.functions import Function, functions
+from jaxcode.syntax.subwords import TOKENIZER, Subwords, split_words
+
+FUNCTIONS_A_RECORD = 8  # TFDS's cost is by the record; and neighbours in a batch are each other's hardest negatives
+_HELD_OUT_SHARE, _HELD_OUT_MOST = 0.05, 10_000
+_TOKENIZER_RECORDS = 25_000
+
+
+@dataclasses.dataclass(frozen=True)
+class Settings:
+    sources: tuple[str, ...] = ("python:stdlib",)
+    test_sources: tuple[str, ...] = ()  # their projects are never trained on
+    seed: int = 0
+    views: int = 20
+    vocab_size: int = 8000
+    min_size: int = 20  # of a function, in words and marks
+    max_bytes: int = 16_000  # of a function
+    max_per_project: int = 0  # functions; 0 for all
+    subword_rate: float = 0.01  # the share of tokens that a view cuts at random
+    subword_alpha: float = 0.1
+    lossy: bool = True  # some views drop statements
+
+    def __post_init__(self) -> None:
+        if self.views < 2 or not 0 <= self.subword_rate <= 1 or not self.sources:
+            raise InputError("code_views needs a source, at least 2 views, and a subword_rate between 0 and 1")
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class Run:
+    """Neighbouring functions of one project, which become one record."""
+
+    project: str
+    path: str
+    offset: int  # of its line in the spool
+    count: int
+
+
+@dataclasses.dataclass
+class Corpus:
+    spool: Path
+    splits: dict[str, list[Run]]
+    facts: dict[str, Any]
+
+
+def _extract(batch: Sequence[sources.SourceFile], settings: Settings) -> list[tuple[Any, ...]]:
+    results = []
+    for file in batch:
+        found: list[Function] | None
+        try:
+            code, _ = files.decode_with_encoding(file.data, file.path)
+            found = functions(code, languages.named(file.language), settings.max_bytes)
+        except InputError:
+            found = None
+        if found and file.name:
+            found[0] = dataclasses.replace(found[0], name=file.name)
+        results.append((dataclasses.replace(file, data=b""), found))
+    return results
+
+
+def distinct_functions(
+    names: Sequence[str], settings: Settings, skipped: Counter[str], seen: set[bytes], workers: int = -1
+) -> Iterator[tuple[sources.SourceFile, list[Function]]]:
+    """Each file with those of its functions whose shape is not yet in `seen`."""
+    batches = parallel.map_in_order(_extract, itertools.batched(sources.read(names, skipped), 8), workers, settings)
+    taken: Counter[str] = Counter()
+    for file, found in progress.bar(itertools.chain.from_iterable(batches), "Reading", "files"):
+        if found is None:
+            skipped["not text"] += 1
+        kept = []
+        for function in found or ():
+            if function.size >= settings.min_size and function.shape not in seen:
+                seen.add(function.shape)
+                taken[file.project] += 1
+                if not 0 < settings.max_per_project < taken[file.project]:
+                    kept.append(function)
+        yield file, kept
+
+
+def gather(settings: Settings, spool: Path, workers: int = -1) -> Corpus:
+    """Writes the functions to `spool`, a run a line, and the tokenizer beside it. Memory holds a hash of each."""
+    skipped: Counter[str] = Counter()
+    seen: set[bytes] = set()
+    runs: list[Run] = []
+    test_projects: set[str] = set()
+    with spool.open("wb") as out:
+        # Test sources go first, so that a copy elsewhere is what gets dropped.
+        for names in filter(None, (settings.test_sources, settings.sources)):
+            found = distinct_functions(names, settings, skipped, seen, workers)
+            rows = ((file, function) for file, kept in found for function in kept)
+            for project, group in itertools.groupby(rows, key=lambda row: row[0].project):
+                for batch in itertools.batched(group, FUNCTIONS_A_RECORD):
+                    runs.append(Run(project, batch[0][0].path, out.tell(), len(batch)))
+                    line = [(file.path, file.language, function.name, function.code) for file, function in batch]
+                    out.write(json.dumps(line).encode() + b"\n")
+            if names is not settings.sources:
+                test_projects = {run.project for run in runs}
+    unit, splits = _split(runs, test_projects, settings)
+    sample = splits["train"][:_TOKENIZER_RECORDS]
+    counts = Counter(word for run in sample for *_, code in read_run(spool, run) for word in split_words(code))
+    facts = {
+        "system": "contrastive",
+        "split_by": unit,
+        "skipped_files": dict(sorted(skipped.items())),
+        "projects": {name: sorted({run.project for run in split}) for name, split in splits.items()},
+    }
+    files.write_text(spool.with_name(TOKENIZER), Subwords.train(counts, settings.vocab_size).json)
+    return Corpus(spool, splits, facts)
+
+
+def read_run(spool: Path, run: Run) -> list[tuple[str, str, str, str]]:
+    """The path, language, name and code of each function."""
+    with spool.open("rb") as file:
+        file.seek(run.offset)
+        return json.loads(file.readline())
+
+
+def _shuffled[T](items: Iterable[T], seed: int) -> list[T]:
+    return sorted(items, key=lambda item: hashlib.sha256(f"{seed} {item}".encode()).digest())
+
+
+def _split(runs: list[Run], test_projects: set[str], settings: Settings) -> tuple[str, dict[str, list[Run]]]:
+    """Splits by project. A lone project is split by its parts, and says so."""
+    free = [run for run in runs if run.project not in test_projects]
+    units = {
+        "project": lambda run: run.project,
+        "folder": lambda run: run.path.rpartition("/")[0],
+        "position": lambda run: str(run.offset),
+    }
+    for unit, key in units.items():
+        sizes: Counter[str] = Counter()
+        for run in free:
+            sizes[key(run)] += run.count
+        if len(sizes) >= 2 or (sizes and test_projects):
+            if unit != "project":
+                progress.say(f"There is only one project, so it is split by {unit}: scores will flatter the model.")
+            homes = _assign(sizes, settings.seed)
+            splits: dict[str, list[Run]] = defaultdict(list)
+            for run in _shuffled(runs, settings.seed):
+                splits["test" if run.project in test_projects else homes.get(key(run), "train")].append(run)
+            return unit, dict(sorted(splits.items()))
+    count = sum(run.count for run in free)
+    raise InputError(f"{', '.join(settings.sources)}: too few functions to train on ({count} of a useful size)")
+
+
+def _assign(sizes: Mapping[str, int], seed: int) -> dict[str, str]:
+    """Fills the test and then the validation split with whole groups, leaving the largest to train on."""
+    target = min(_HELD_OUT_SHARE * sum(sizes.values()), _HELD_OUT_MOST)
+    spare = _shuffled(sorted(sizes, key=lambda group: (sizes[group], group))[:-1], seed)
+    homes: dict[str, str] = {}
+    for split in ("test", "validation"):
+        left, room = [group for group in spare if group not in homes], target
+        for group in left:
+            if sizes[group] <= min(room, target / 2):  # so that no one project decides the score
+                homes[group], room = split, room - sizes[group]
+        if room > target / 2 and (rest := [group for group in left if group not in homes]):
+            homes[min(rest, key=sizes.__getitem__)] = split
+    return homes

@@ -1,0 +1,140 @@
+"""Source files from folders, archives, npm and Python packages, and CodeSearchNet's JSON Lines."""
+
+import dataclasses
+import hashlib
+import importlib.util
+import re
+import sys
+import sysconfig
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path, PurePosixPath
+
+from jaxcode import files
+from jaxcode.errors import InputError
+from jaxcode.sources import npm, trees
+from jaxcode.syntax import languages
+
+_MARKERS = {".git", "package.json", "pyproject.toml", "setup.py", "__init__.py", "PKG-INFO"}
+_NOT_LIBRARY = {"test", "idlelib", "lib2to3", "turtledemo", "this", "antigravity", "pydoc_data"}
+_MINIFIED_LINE = 400  # mean length
+
+
+@dataclasses.dataclass(frozen=True)
+class SourceFile:
+    project: str
+    path: str
+    language: str
+    data: bytes
+    name: str = ""  # of the function, where the file is just one
+
+
+def read(sources: Sequence[str], skipped: Counter[str]) -> Iterator[SourceFile]:
+    """The files of all sources, in a fixed order. `skipped` counts those left out, by reason."""
+    packages = [source.removeprefix("npm:") for source in sources if source.startswith("npm:")]
+    if packages:
+        yield from _tree(trees.Folder(npm.install(packages), everything=True), skipped, _npm_project)
+    for source in sources:
+        if source.startswith("python:"):
+            yield from _python(source.removeprefix("python:"), skipped)
+        elif not source.startswith("npm:"):
+            yield from _path(Path(source).expanduser(), skipped)
+
+
+def digest(sources: Sequence[str]) -> str:
+    """Changes whenever what `read` gives does."""
+    state = hashlib.sha256()
+    for file in read(sources, Counter()):
+        state.update(repr((file.project, file.path, file.language, file.name, len(file.data))).encode() + file.data)
+    return state.hexdigest()
+
+
+def is_json_lines(path: Path) -> bool:
+    return path.name.lower().endswith((".jsonl", ".jsonl.gz"))
+
+
+def _path(path: Path, skipped: Counter[str]) -> Iterator[SourceFile]:
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder (packages are named npm:NAME or python:NAME)")
+    if path.is_dir():
+        packages = path.resolve().name == "node_modules"
+        folder = trees.Folder(path, everything=packages)
+        yield from _tree(folder, skipped, _npm_project if packages else _projects(path.resolve().name, folder.top))
+        if not any(map(languages.of_path, folder.names)):
+            for name in filter(lambda name: is_json_lines(Path(name)), folder.names):
+                yield from _code_search_net(path / name, skipped)
+    elif is_json_lines(path):
+        yield from _code_search_net(path, skipped)
+    elif language := languages.of_path(path):
+        yield SourceFile(path.stem, path.name, language.name, path.read_bytes())
+    else:
+        with trees.open_archive(path) as archive:
+            name = re.sub(r"(-v?\d+\.\d.*|\.tar\.\w+|\.\w+)$", "", path.name)
+            yield from _tree(archive, skipped, _projects(name, archive.top))
+
+
+def _tree(tree: trees.Tree, skipped: Counter[str], project_of: Callable[[str], str]) -> Iterator[SourceFile]:
+    for name in tree.names:
+        if (language := languages.of_path(name)) and not name.endswith((".d.ts", ".d.mts", ".d.cts")):
+            try:
+                data = tree.read(name, languages.MAX_BYTES + 1)
+            except OSError:
+                skipped["unreadable"] += 1
+                continue
+            if len(data) > languages.MAX_BYTES:
+                skipped["too large"] += 1
+            elif ".min." in name or (len(data) > 5000 and len(data) > _MINIFIED_LINE * len(data.splitlines())):
+                skipped["minified"] += 1
+            else:
+                printable = name.encode(errors="replace").decode()
+                yield SourceFile(project_of(printable), printable, language.name, data)
+
+
+def _projects(name: str, top: Iterable[str]) -> Callable[[str], str]:
+    """A tree is one project if it looks like one, and otherwise each entry at its top is."""
+    if any(entry in _MARKERS or entry.endswith(".dist-info") for entry in top):
+        return lambda path: name
+    return lambda path: path.partition("/")[0] if "/" in path else name
+
+
+def _npm_project(path: str) -> str:
+    """Packages of one family (`@babel/*`, `d3-*`) share code and authors, and so count as one project."""
+    return re.split(r"[-./]", path.rpartition("node_modules/")[2].removeprefix("@"))[0]
+
+
+def _python(name: str, skipped: Counter[str]) -> Iterator[SourceFile]:
+    """An installed package, which is found but not imported; or `stdlib`, where each module is a project."""
+    if name == "stdlib":
+        for module in sorted(sys.stdlib_module_names - _NOT_LIBRARY):
+            yield from _python(module, skipped)
+        return
+    if name in sys.stdlib_module_names:
+        project, home = f"stdlib/{name}", Path(sysconfig.get_path("stdlib"))
+        places = [place for place in (home / name, home / f"{name}.py") if place.exists()]
+    elif name.isidentifier() and (spec := importlib.util.find_spec(name)):
+        project, places = name, [Path(place) for place in spec.submodule_search_locations or [spec.origin or ""]]
+    else:
+        raise InputError(f"python:{name}: no such package is installed")
+    for place in places:
+        if place.is_dir():
+            for file in _tree(trees.Folder(place), skipped, lambda path: project):
+                if not {"test", "tests"}.intersection(PurePosixPath(file.path).parts):
+                    yield dataclasses.replace(file, path=f"{name}/{file.path}")
+        elif place.suffix == ".py":
+            yield SourceFile(project, place.name, "python", place.read_bytes())
+
+
+def _code_search_net(path: Path, skipped: Counter[str]) -> Iterator[SourceFile]:
+    for number, record in files.read_json_lines(path):
+        code = record.get("code", record.get("function"))
+        if not isinstance(code, str):
+            raise InputError(f'{path}:{number}: expected the source of a function in "code" or "function"')
+        where = str(record.get("path") or f"{path.name}:{number}")
+        by_path = languages.of_path(where)
+        language = str(record.get("language") or (by_path.name if by_path else "javascript")).lower()
+        if language in languages.LANGUAGES:
+            project = str(record.get("repo") or record.get("nwo") or path.name)
+            name = str(record.get("func_name") or record.get("identifier") or "")
+            yield SourceFile(project, where, language, code.encode(errors="replace"), name.rpartition(".")[2])
+        else:
+            skipped["in another language"] += 1

@@ -1,0 +1,86 @@
+"""Folders and archives, as lists of files. Archives are read in place and never unpacked."""
+
+import contextlib
+import lzma
+import os
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import IO, Any, Protocol
+
+import pathspec
+
+from jaxcode.errors import InputError
+
+_LEFT_OUT = {".git", "node_modules", "site-packages", "__pycache__", "__MACOSX"}
+
+
+class Tree(Protocol):
+    names: list[str]  # relative paths of the files
+    top: set[str]  # the entries at the top, ignored ones too
+
+    def read(self, name: str, limit: int) -> bytes: ...
+
+
+class Folder:
+    """Follows no links. Unless asked for `everything`, leaves out installed packages and what `.gitignore` names."""
+
+    def __init__(self, root: Path, everything: bool = False) -> None:
+        self.root, self.top = root, {entry.name for entry in root.iterdir()}
+        self.names: list[str] = []
+        todo: list[tuple[str, list[tuple[int, pathspec.GitIgnoreSpec]]]] = [("", [])]
+        while todo:
+            folder, rules = todo.pop()
+            try:
+                entries = list(os.scandir(root / folder))
+                if not everything and (ignore := root / folder / ".gitignore").is_file():
+                    lines = os.fsdecode(ignore.read_bytes()).lstrip("\ufeff").splitlines()
+                    rules = [(len(folder), pathspec.GitIgnoreSpec.from_lines(lines)), *rules]
+            except OSError:
+                continue
+            for entry in entries:
+                inner = entry.is_dir(follow_symlinks=False)
+                name = folder + entry.name + "/" * inner
+                verdicts = (spec.check_file(name[start:]).include for start, spec in rules)
+                if next((ignored for ignored in verdicts if ignored is not None), False):
+                    continue
+                if inner and (everything or entry.name not in _LEFT_OUT):
+                    todo.append((name, rules))
+                elif entry.is_file(follow_symlinks=False):
+                    self.names.append(name)
+        self.names.sort()
+
+    def read(self, name: str, limit: int) -> bytes:
+        with (self.root / name).open("rb") as file:
+            return file.read(limit)
+
+
+class Archive:
+    def __init__(self, members: Mapping[str, Any], opener: Callable[[Any], IO[bytes] | None]) -> None:
+        paths = {name.removeprefix("./"): member for name, member in members.items() if "__MACOSX/" not in name}
+        while len({name.partition("/")[0] for name in paths}) == 1 and all("/" in name for name in paths):
+            paths = {name.partition("/")[2]: member for name, member in paths.items()}  # a folder around everything
+        self._members, self._opener = paths, opener
+        self.top = {name.partition("/")[0] for name in paths}
+        self.names = [name for name in paths if _LEFT_OUT.isdisjoint(name.split("/"))]
+
+    def read(self, name: str, limit: int) -> bytes:
+        file = self._opener(self._members[name])
+        return file.read(limit) if file else b""
+
+
+@contextlib.contextmanager
+def open_archive(path: Path) -> Iterator[Archive]:
+    try:
+        if tarfile.is_tarfile(path):
+            with tarfile.open(path) as tar:
+                yield Archive({member.name: member for member in tar if member.isfile()}, tar.extractfile)
+        elif zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as zip:
+                yield Archive({member.filename: member for member in zip.infolist() if not member.is_dir()}, zip.open)
+        else:
+            raise InputError(f"{path}: not a source file, a whole zip or tar archive, or JSON Lines")
+    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError) as error:
+        raise InputError(f"{path}: can't read the archive ({error})") from None

@@ -1,0 +1,22 @@
+"""The systems, found by name so that nothing they share has to import them.
+
+Each is a package with these modules:
+
+- `config`: `base()` gives all its keys with their defaults, and `validate(config)` checks them;
+- `task`: `Task(config, dataset)` is a `jaxcode.training.task.Task`;
+- `evaluation`: `evaluate(export, data, plots)` gives a `jaxcode.training.scores.Evaluation`;
+- `showing`: `summary`, `samples`, `chart` and `plot` of a data set that it built.
+"""
+
+import importlib
+from types import ModuleType
+
+from jaxcode.errors import unknown
+
+SYSTEMS = ("contrastive",)
+
+
+def module(system: str, part: str) -> ModuleType:
+    if system not in SYSTEMS:
+        raise unknown("system", system, SYSTEMS)
+    return importlib.import_module(f"jaxcode.{system}.{part}")

@@ -1,0 +1,107 @@
+"""An exported model: a flat folder of weights, config, assets and a card, with no pickle in it."""
+
+import functools
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import jax
+import numpy as np
+import safetensors
+import safetensors.numpy
+from flax import nnx
+from ml_collections import ConfigDict
+
+from jaxcode import files
+from jaxcode.errors import InputError
+from jaxcode.training import datasets
+
+FORMAT = 1
+MANIFEST, WEIGHTS, CARD = "model.json", "weights.safetensors", "card.json"
+SHIPPED = Path(__file__).parents[1] / "pretrained"
+_SCALE = ":scale"
+_SMALLEST_QUANTISED = 4096
+
+
+def find(model: str | os.PathLike[str]) -> Path:
+    """The export at a path, that of the run there, or the shipped one of that name."""
+    for folder in (Path(model), Path(model) / "export", SHIPPED / model):
+        if (folder / MANIFEST).is_file():
+            return folder
+    shipped = ", ".join(sorted(path.parent.name for path in SHIPPED.glob(f"*/{MANIFEST}")))
+    raise InputError(f"{model}: not an export, a finished run, or a shipped model ({shipped})")
+
+
+def is_replaceable(folder: Path, assets: Path) -> bool:
+    """Whether the folder is empty, or holds an export and nothing else."""
+    held = {path.name for path in folder.iterdir()}
+    own = {MANIFEST, WEIGHTS, CARD, *(path.name for path in assets.iterdir())}
+    return not held or held == own
+
+
+def _name(path: tuple[Any, ...]) -> str:
+    return jax.tree_util.keystr(path, simple=True, separator="/")
+
+
+def write(
+    folder: Path, config: Mapping[str, Any], params: Any, assets: Path, card: Mapping[str, Any], int8: bool
+) -> None:
+    """Into an empty folder. With `int8`, large matrices are stored so, with a scale for each output or token."""
+    tensors = {}
+    for path, leaf in jax.tree.leaves_with_path(params):
+        name, array = _name(path), np.ascontiguousarray(leaf)
+        if int8 and array.ndim > 1 and array.size >= _SMALLEST_QUANTISED:
+            scale = np.abs(array).max(-1 if name.endswith("embedding") else -2, keepdims=True).clip(1e-12) / 127
+            tensors[name + _SCALE], array = scale, np.round(array / scale).astype(np.int8)
+        tensors[name] = array
+    (folder / WEIGHTS).write_bytes(safetensors.numpy.save(tensors))
+    for asset in assets.iterdir():
+        (folder / asset.name).write_bytes(asset.read_bytes())
+    files.write_json(folder / CARD, card)
+    files.write_json(folder / MANIFEST, {"format": FORMAT, "config": config})
+
+
+class Export:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        manifest = files.read_json(folder / MANIFEST)
+        if not isinstance(manifest.get("format"), int) or "config" not in manifest:
+            raise InputError(f"{folder / MANIFEST}: not the manifest of a jaxcode export")
+        if manifest["format"] > FORMAT:
+            raise InputError(
+                f"{folder}: has format {manifest['format']}, but this jaxcode reads up to {FORMAT}; upgrade it"
+            )
+        self.config = ConfigDict(manifest["config"])
+
+    @functools.cached_property
+    def card(self) -> dict[str, Any]:
+        return files.read_json(self.folder / CARD)
+
+    def asset(self, name: str) -> str:
+        return (self.folder / name).read_text(encoding="utf-8")
+
+    def dataset(self) -> datasets.Dataset | None:
+        """The data set that it was trained on, if that is on this machine."""
+        data = self.card["data"]
+        places = [Path(self.config.data.path), *datasets.built(data["name"], fingerprint=data["fingerprint"])]
+        found = map(datasets.Dataset, filter(datasets.is_dataset, places))
+        return next((dataset for dataset in found if dataset.facts["fingerprint"] == data["fingerprint"]), None)
+
+    def restore[M: nnx.Module](self, abstract: M) -> M:
+        """A model like `abstract`, with the exported weights."""
+        try:
+            tensors = safetensors.numpy.load_file(self.folder / WEIGHTS)
+        except safetensors.SafetensorError as error:
+            raise InputError(f"{self.folder / WEIGHTS}: damaged ({error})") from None
+
+        def load(path: tuple[Any, ...], leaf: Any) -> np.ndarray:
+            name = _name(path)
+            if name not in tensors or tensors[name].shape != leaf.shape:
+                raise InputError(
+                    f"{self.folder / WEIGHTS}: has no {name} of shape {leaf.shape}, which the config asks for"
+                )
+            return tensors[name] * tensors.get(name + _SCALE, np.float32(1))
+
+        graph, state = nnx.split(abstract)
+        return nnx.merge(graph, jax.device_put(jax.tree.map_with_path(load, nnx.to_pure_dict(state))))

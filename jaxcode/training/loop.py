@@ -1,0 +1,139 @@
+"""The one train loop."""
+
+import collections
+import contextlib
+import math
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import jax
+from flax import nnx
+from jax.sharding import Mesh
+from ml_collections import ConfigDict
+
+from jaxcode import progress
+from jaxcode.errors import InputError
+from jaxcode.training import export, hardware, inputs
+from jaxcode.training.checkpoints import Checkpoints
+from jaxcode.training.metrics import Log
+from jaxcode.training.run import Run
+from jaxcode.training.step import State, Stepper
+from jaxcode.training.task import Metrics, Task
+
+_PROFILE_AFTER = 3  # steps, so that the trace holds no compilation
+
+
+class Meter:
+    """Reads each step's metrics one step late, so that the devices always have work queued."""
+
+    def __init__(self, peak_flops: float, seconds_before: float) -> None:
+        self._peak, self._seconds_before = peak_flops, seconds_before
+        self._started = self._since = time.perf_counter()
+        self._pending: collections.deque[tuple[int, Metrics]] = collections.deque()
+        self._tokens = self._flops = 0.0
+        self._values: dict[str, float] = {}
+
+    def seconds(self) -> float:
+        return time.perf_counter() - self._started
+
+    def add(self, step: int, metrics: Metrics) -> None:
+        self._pending.append((step, metrics))
+        self._read(leave=1)
+
+    def _read(self, leave: int) -> None:
+        while len(self._pending) > leave:
+            step, metrics = self._pending.popleft()
+            self._values = {name: float(value) for name, value in jax.device_get(metrics).items()}
+            for name in ("loss", "gradient_norm", "parameter_norm"):
+                if not math.isfinite(self._values[name]):
+                    raise InputError(
+                        f"training stopped at step {step}: the {name.replace('_', ' ')} is not finite "
+                        f"({self._values[name]}). Earlier checkpoints are intact; try a lower optimizer.learning_rate"
+                    )
+            self._tokens += self._values.pop("tokens")
+            self._flops += self._values.pop("flops")
+
+    def report(self) -> dict[str, float]:
+        """Waits for the latest step. Gives its metrics, and the rates since `restart`."""
+        self._read(leave=0)
+        elapsed = time.perf_counter() - self._since
+        rates = {"tokens_per_s": self._tokens / elapsed, "flop_utilisation": self._flops / elapsed / self._peak}
+        return self._values | rates | {"seconds": self._seconds_before + self.seconds()}
+
+    def restart(self) -> None:
+        self._since, self._tokens, self._flops = time.perf_counter(), 0.0, 0.0
+
+
+def train(config: ConfigDict, task: Task, run: Run, mesh: Mesh) -> None:
+    """Continues from the newest checkpoint, if there is one, until the steps or the minutes are used up."""
+    peak_flops = hardware.peak_flops(mesh.size)
+    with jax.set_mesh(mesh), Checkpoints(run.checkpoints, config.keep_checkpoints) as checkpoints:
+        stepper = Stepper(config, task.model, task.objective, mesh)
+        done = checkpoints.latest() or 0
+        if done >= config.steps:
+            return
+        if done:
+            progress.say(f"Resuming from step {done}")
+        state = checkpoints.restore(done, stepper.abstract) if done else _start(config, task, stepper)
+        with (
+            Log(run, done) as log,
+            contextlib.closing(
+                inputs.prefetch(task.batches, range(done, config.steps), config.accumulate, mesh)
+            ) as data,
+            progress.bar(None, "Training", "steps", initial=done, total=config.steps) as bar,
+            _profiler(run, min(done + _PROFILE_AFTER, config.steps - 1), config.profile_steps) as profile,
+        ):
+            meter = Meter(peak_flops, log.last.get("seconds", 0.0))
+            for step, batches in enumerate(data, done + 1):
+                profile(step, state)
+                with jax.transfer_guard("disallow"):  # a hidden copy to or from the host would stall every step
+                    state, metrics = stepper.step(state, batches)
+                meter.add(step, metrics)
+                bar.update()
+
+                last = step == config.steps or 0 < 60 * config.max_minutes < meter.seconds()
+                validating = last or _due(step, config.eval_every_steps)
+                saving = validating or _due(step, config.checkpoint_every_steps)
+                if saving or step == 1 or _due(step, config.log_every_steps):
+                    values = meter.report()  # raises before a spoiled state can be saved
+                    bar.set_postfix_str(
+                        f"loss {values['loss']:.3f}, {values['tokens_per_s']:,.0f} tokens/s", refresh=False
+                    )
+                    scores = task.validate(stepper.model(state.params)) if validating else {}
+                    log.write(step, values | {f"validation/{name}": value for name, value in scores.items()})
+                    if saving:
+                        checkpoints.save(step, state, scores.get("score"))
+                    meter.restart()
+                if last:
+                    break
+
+
+def _due(step: int, every: int) -> bool:
+    return every > 0 and step % every == 0
+
+
+def _start(config: ConfigDict, task: Task, stepper: Stepper) -> State:
+    if not config.init_from:
+        return stepper.start()
+    earlier = export.Export(export.find(config.init_from))
+    for name, text in task.assets.items():
+        if earlier.asset(name) != text:
+            raise InputError(f"{earlier.folder}: its {name} is not this data set's, so its weights mean nothing here")
+    params = nnx.to_pure_dict(nnx.state(earlier.restore(stepper.model(stepper.abstract.params))))
+    return stepper.start(jax.device_put(params, stepper.shardings.params))
+
+
+@contextlib.contextmanager
+def _profiler(run: Run, after: int, steps: int) -> Iterator[Callable[[int, Any], None]]:
+    """Gives a function to call before each step."""
+    with contextlib.ExitStack() as trace:
+
+        def before(step: int, state: Any) -> None:
+            if steps and step == after + 1:
+                trace.enter_context(jax.profiler.trace(run.folder))
+            elif steps and step == after + 1 + steps:
+                jax.block_until_ready(state)
+                trace.close()
+
+        yield before

@@ -1,0 +1,88 @@
+"""A run's folder."""
+
+import contextlib
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import filelock
+from ml_collections import ConfigDict
+
+from jaxcode import files
+from jaxcode.errors import InputError
+from jaxcode.training.config import flatten
+from jaxcode.training.scores import Evaluation
+
+# Keys that may change when a run continues. The data's own fingerprint stands in for those under `data`.
+_FREE = ("steps", "max_minutes", "remat", "keep_checkpoints", "model.attention", "eval_functions")
+
+
+class Run:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.checkpoints, self.export, self.assets = folder / "checkpoints", folder / "export", folder / "assets"
+        self.metrics_file, self.evaluation_file = folder / "metrics.jsonl", folder / "evaluation.json"
+        self._config_file, self._origin_file = folder / "config.json", folder / "origin.json"
+
+    @classmethod
+    def find(cls, folder: Path) -> list["Run"]:
+        """The run in `folder`, or the runs of the sweep there."""
+        places = (
+            [folder]
+            if cls(folder).exists()
+            else sorted(folder.glob("*/"), key=lambda path: (len(path.name.partition("-")[0]), path))
+        )
+        if runs := [run for run in map(cls, places) if run.exists()]:
+            return runs
+        raise InputError(f"{folder}: not the folder of a run or a sweep")
+
+    def exists(self) -> bool:
+        return self._config_file.is_file() and self._origin_file.is_file()
+
+    def has_checkpoint(self) -> bool:
+        return any(path.name.isdigit() for path in self.checkpoints.glob("*"))
+
+    def config(self) -> dict[str, Any]:
+        return files.read_json(self._config_file)
+
+    def origin(self) -> dict[str, Any]:
+        """The data, commit and hardware behind the run."""
+        return files.read_json(self._origin_file)
+
+    def metrics(self) -> list[dict[str, float]]:
+        text = self.metrics_file.read_text(encoding="utf-8") if self.metrics_file.exists() else ""
+        return [json.loads(line) for line in text.split("\n")[:-1]]  # a kill may have cut the last line short
+
+    def evaluation(self) -> Evaluation | None:
+        return Evaluation.from_json(files.read_json(self.evaluation_file)) if self.evaluation_file.exists() else None
+
+    @contextlib.contextmanager
+    def claim(self) -> Iterator[None]:
+        """Makes the folder this process's. It must be a run's, or hold nothing that a run would overwrite."""
+        own = (self._config_file, self.metrics_file, self.checkpoints, self.export, self.assets, self.evaluation_file)
+        if not self._origin_file.exists() and (taken := [path.name for path in own if path.exists()]):
+            raise InputError(f"{self.folder}: has a {taken[0]} that is not a run's; choose another --workdir")
+        self.folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = filelock.FileLock(self.folder / ".lock").acquire(blocking=False)
+        except filelock.Timeout:
+            raise InputError(f"{self.folder}: another process is training here") from None
+        with lock:
+            yield
+
+    def begin(self, config: ConfigDict, origin: Mapping[str, Any], assets: Mapping[str, str]) -> None:
+        """Records what the run is, after making sure that any checkpoint here is of the same run."""
+        if self.has_checkpoint():
+            old, advice = dict(flatten(self.config())), "choose another --workdir"
+            for key, value in flatten(config):
+                free = key in _FREE or key.endswith("_steps") or key.startswith(("mesh.", "data."))
+                if not free and old.get(key, value) != value:
+                    raise InputError(f"{self.folder}: was trained with {key}={old[key]!r}, not {value!r}; {advice}")
+            if self.origin()["data"]["fingerprint"] != origin["data"]["fingerprint"]:
+                raise InputError(f"{self.folder}: was trained on other data (a source or setting changed); {advice}")
+        files.write_json(self._origin_file, origin)
+        files.write_json(self._config_file, config.to_dict())
+        self.assets.mkdir(exist_ok=True)
+        for name, text in assets.items():
+            files.write_text(self.assets / name, text)

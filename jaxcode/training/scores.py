@@ -1,0 +1,46 @@
+"""The result of an evaluation, in a form that any system can give and the report can show."""
+
+import dataclasses
+from typing import Any
+
+
+@dataclasses.dataclass
+class Scatter:
+    title: str
+    x: list[float]
+    y: list[float]
+    groups: list[int]
+
+
+@dataclasses.dataclass
+class Evaluation:
+    about: str
+    scores: dict[str, dict[str, dict[str, float]]] = dataclasses.field(
+        default_factory=dict
+    )  # by group, method, measure
+    counts: dict[str, int] = dataclasses.field(default_factory=dict)  # of examples, by group
+    plots: list[Scatter] = dataclasses.field(default_factory=list)
+
+    @classmethod
+    def from_json(cls, values: dict[str, Any]) -> "Evaluation":
+        return cls(values["about"], values["scores"], values["counts"], [Scatter(**plot) for plot in values["plots"]])
+
+    def summary(self) -> dict[str, Any]:
+        return {"about": self.about, "counts": self.counts, "scores": self.scores}
+
+    def tables(self) -> list[list[list[str]]]:
+        """For each group a header, and a row for each method."""
+        return [
+            [
+                [f"{group} ({self.counts[group]:,})", *next(iter(methods.values()))],
+                *([method, *(f"{value:.1f}" for value in values.values())] for method, values in methods.items()),
+            ]
+            for group, methods in self.scores.items()
+        ]
+
+    def __str__(self) -> str:
+        lines = [self.about]
+        for table in self.tables():
+            width = max(len(row[0]) for row in table)
+            lines += ["", *(f"{name:<{width}}" + "".join(f"{cell:>11}" for cell in cells) for name, *cells in table)]
+        return "\n".join(lines)

@@ -1,0 +1,58 @@
+"""The `code_views` data set."""
+
+import functools
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tensorflow_datasets as tfds
+
+from jaxcode import files, progress, sources
+from jaxcode.contrastive import corpus, views
+from jaxcode.training import datasets
+
+from . import BUILDERS
+from .base import Builder, shards
+
+_RECORDS_A_SHARD = 1024
+
+
+class CodeViews(Builder):
+    VERSION = tfds.core.Version("1.0.0")
+    settings_type = corpus.Settings
+
+    def input_digest(self) -> str:
+        return sources.digest(self.settings.sources) + sources.digest(self.settings.test_sources)
+
+    def _info(self) -> tfds.core.DatasetInfo:
+        texts = {
+            column: tfds.features.Sequence(tfds.features.Text()) for column in ("path", "language", "name", "code")
+        }
+        arrays = {
+            column: tfds.features.Tensor(shape=(None,), dtype=dtype, encoding=tfds.features.Encoding.BYTES)
+            for column, dtype in (("ids", np.uint16), ("lengths", np.int32), ("distinct", np.int32))
+        }
+        features = tfds.features.FeaturesDict({"project": tfds.features.Text(), **texts, **arrays})
+        return tfds.core.DatasetInfo(builder=self, description=BUILDERS[self.name], features=features)
+
+    def _download_and_prepare(self, *args: Any, **kwargs: Any) -> None:
+        folder = Path(self.data_dir)
+        self._corpus, self._tally = corpus.gather(self.settings, folder / "spool", self.workers), views.Tally()
+        total = sum(run.count for runs in self._corpus.splits.values() for run in runs)
+        with progress.bar(None, "Making views", "functions", total=total) as self._bar:
+            super()._download_and_prepare(*args, **kwargs)
+        self._corpus.spool.unlink()
+        files.write_json(folder / datasets.FACTS, self.facts | self._corpus.facts | self._tally.facts())
+
+    def _shard_iterators_per_split(self, dl_manager: Any) -> dict[str, list[Any]]:
+        return {
+            split: [functools.partial(self._shard, split, shard) for shard in shards(runs, _RECORDS_A_SHARD)]
+            for split, runs in self._corpus.splits.items()
+        }
+
+    def _shard(self, split: str, runs: Sequence[corpus.Run]) -> Iterator[tuple[int, views.Record]]:
+        records = views.make_records(self._corpus, runs, self.settings, self.workers)
+        for key, record in enumerate(self._tally.count(split, records)):
+            self._bar.update(len(record["code"]))
+            yield key, record
