@@ -50,7 +50,9 @@ class JavaScriptScopes(Scopes):
         # These are looked up by rules of their own, or tell a tag from a component by their spelling.
         self.pinned_names |= words("arguments undefined __proto__ let async await yield")
         self.pinned_names.update(node.text for node in tree.of_type(["type_identifier"]))
-        self.pin_inside(tree.of_type(["decorator", "enum_body", "export_clause", "index_signature"]))
+        self.pin_inside(
+            tree.of_type(["decorator", "enum_body", "export_clause", "index_signature", "jsx_namespace_name"])
+        )
         for tag in tree.of_type(["jsx_opening_element", "jsx_self_closing_element"]):
             self.pin_inside(child for child in tag.children if child.field == "name")
             self.pinned_names |= words("React h jsx Fragment")  # compiled tags call these

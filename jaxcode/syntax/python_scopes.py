@@ -12,10 +12,10 @@ _PATTERNS = words("""pattern_list tuple_pattern list_pattern list_splat_pattern 
     list_splat parenthesized_expression expression_list typed_parameter""")
 _ASSIGNMENTS = words("assignment augmented_assignment for_statement for_in_clause")
 _IMPORTS = words("import_statement import_from_statement future_import_statement")
-# Code that uses one of these may read its own variables by name.
-_REFLECTIVE_CALLS = words("locals vars dir eval exec breakpoint")
-_REFLECTIVE_NAMES = words("""locals eval _getframe currentframe f_locals gi_frame cr_frame ag_frame tb_frame __code__
-    __closure__ co_varnames co_freevars getclosurevars getgeneratorlocals getsource set_trace""")
+# With the first, a function may read its own variables by name; with the second, those of any function.
+_READS_OWN = words("locals vars dir eval exec breakpoint _getframe currentframe set_trace")
+_READS_ANY = words("""f_locals __closure__ co_varnames co_freevars co_cellvars co_nlocals getargvalues getclosurevars
+    getgeneratorlocals getcoroutinelocals""")
 _QUERY_VARIABLE = re.compile(r"@(\w+)")
 
 
@@ -31,7 +31,9 @@ class PythonScopes(Scopes):
         }
         references = []
         for node in tree.of_type(["identifier"]):
-            if node.text in _REFLECTIVE_NAMES or (node.text in _REFLECTIVE_CALLS and node.field != "attribute"):
+            if node.text in _READS_ANY:
+                self.frozen.add(tree.root)
+            elif node.text in _READS_OWN:
                 self._freeze_if_reflective(node)
             if "__" in node.text.rstrip("_"):
                 self.pinned_names.add(node.text)  # a class mangles `__x` into `_Class__x`

@@ -29,16 +29,17 @@ def test_the_step_lowers(platform, changes, expected, shape, monkeypatch):
     monkeypatch.setattr(cudnn, "check_cudnn_version", lambda: 91200)
     monkeypatch.setattr(cudnn, "check_compute_capability", lambda capability: True)
     config = configs.override(configs.load("contrastive/paper"), changes | {"dtype": "bfloat16", "model.layers": 2})
-    device = AbstractDevice("TPU v5 lite", 1, "tpu") if platform == "tpu" else None
-    mesh = AbstractMesh(shape, ("data", "fsdp", "tensor"), (AxisType.Auto,) * 3, abstract_device=device)
+    names, types = ("data", "fsdp", "tensor"), (AxisType.Auto,) * 3
+    if platform == "tpu":
+        mesh = AbstractMesh(shape, names, types, abstract_device=AbstractDevice("TPU v5 lite", 1, "tpu"))
+    else:  # cuDNN's calls lower only for a mesh of devices, of whatever kind
+        mesh = jax.make_mesh(shape, names, types, devices=jax.devices()[: np.prod(shape)])
     subwords = Subwords.train({"a": 1}, 512)
     batch = batches.pack([(0, np.ones(9), np.ones(9))], config.batch_size, config.row_length, 512)
     batch = jax.tree.map(
         lambda x: jax.ShapeDtypeStruct((1, *x.shape), x.dtype, sharding=sharding.of_batches(mesh)), batch
     )
-    with jax.sharding.use_abstract_mesh(mesh):
+    with jax.sharding.use_abstract_mesh(mesh.abstract_mesh):
         stepper = Stepper(config, lambda rngs: CodeEncoder(config, subwords, rngs), Objective(config), mesh)
         text = stepper.step.trace(stepper.abstract, batch).lower(lowering_platforms=(platform,)).as_text()
-    # JAX hides the kernel inside a call of its own until the compiler has partitioned it.
-    assert expected in text or (platform == "cuda" and "CustomSPMDPartitioning" in text)
-    assert "xbf16>" in text
+    assert expected in text and "xbf16>" in text

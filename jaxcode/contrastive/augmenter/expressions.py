@@ -72,7 +72,8 @@ def introduce_temporary(d: Dialect, statement: Node) -> Iterator[Site]:
     # In Python a variable keeps its value alive, which matters unless the function is about to end.
     if d.in_function_block(statement) and (statement.type == "return_statement" or not d.tree.language.offside):
         for node in _first_evaluated(d, statement):
-            if d.is_a(node, "computed") and node.field != "function" and d.can_store(node):
+            has_value = node.field != "function" and node is not d.operand(statement)
+            if has_value and d.is_a(node, "computed") and d.can_store(node):
                 name = d.variable()
                 code = d.lines([d.code("define", name, node), _substitute(statement, node, Code([name]))])
                 yield d.replace("temporaries", statement, code)

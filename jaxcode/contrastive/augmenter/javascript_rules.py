@@ -13,7 +13,7 @@ _DECLARATIONS = ("lexical_declaration", "variable_declaration")
 _TAKES_ANY_OPERAND = words("""arguments array pair variable_declarator return_statement parenthesized_expression
     ternary_expression assignment_expression augmented_assignment_expression binary_expression arrow_function""")
 _ARRAY_CALLBACKS = words("map filter forEach reduce reduceRight some every find findIndex flatMap sort")
-_OWN_TO_FUNCTIONS = words("this super arguments new await yield")
+_OWN_TO_FUNCTIONS = words("this super arguments await yield")
 
 
 def upconvert(d: Dialect, node: Node) -> Iterator[Site]:
@@ -137,7 +137,7 @@ def change_function_kind(d: Dialect, node: Node) -> Iterator[Site]:
     tokens = d.tree.tokens(node)
     prefix = "async " if tokens[0] == "async" and parameters.lo != node.lo else ""
     words_used = _OWN_TO_FUNCTIONS.intersection(tokens) - ({"await"} if prefix else set())
-    if words_used - {"new"} or d.tree.inside(node, ["meta_property"]) or node.get("type_parameters"):
+    if words_used or d.tree.inside(node, ["meta_property"]) or node.get("type_parameters"):
         return
     if any(len(binding.declarations) > 1 for binding in node.scope.bindings.values()):
         return

@@ -147,8 +147,6 @@ class Python(Dialect):
         if self.isolated:
             return not binding.pinned and binding.scope.kind != "class" and binding.name not in ("self", "cls")
         for write in binding.writes:
-            if write.parent.type == "class_definition" or (write.parent.type == "dotted_name" and write.parent.field):
-                return False
             if write.parent.type == "function_definition":
                 return self.only_called(binding) and not self._exposes_name(write.parent)
         return binding.private and binding.kind != "parameter"

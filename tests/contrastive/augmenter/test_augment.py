@@ -103,13 +103,13 @@ def test_dead_code_is_inserted_and_lines_are_dropped():
 
 
 def test_jsx_keeps_its_tags_and_text():
-    code = "function f(Item, div, name) { return <div title='a  b'> two  words <Item name={name} {...div} /></div> }"
+    code = "function f(Item, div, name) { return <div x:name='a  b'> two  words <Item name={name} {...div} /></div> }"
     for language in ("javascript", "typescript"):
         variants = augment(code, language)
         assert any("{name}" not in variant for variant in variants)
         for variant in variants:
             Tree(variant, languages.named(language))
-            assert "<div title='a  b'> two  words <Item name={" in variant
+            assert "<div x:name='a  b'> two  words <Item name={" in variant
 
 
 @pytest.mark.parametrize(
@@ -118,6 +118,11 @@ def test_jsx_keeps_its_tags_and_text():
 def test_first_line_pragmas_stay(language, first):
     code = SUM if language == "javascript" else "def f(a):\n    return a + 1\n"
     assert all(variant.startswith(first + "\n") for variant in augment(f"{first}\n{code}", language))
+
+
+def test_code_that_reads_other_frames_keeps_its_variables():
+    code = "def peek():\n    return sys._getframe(1).f_locals\ndef f():\n    unread = 1\n    return peek()\n"
+    assert all("".join(code.split()) == "".join(variant.split()) for variant in augment(code, "python"))
 
 
 def test_deep_and_long_code():
