@@ -30,7 +30,7 @@ def make_batch(number: int, rows: int, length: int, vocabulary: int) -> batches.
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("mode", choices=["auto", "xla", "cudnn", "cudnn_packed", "splash", "lstm"])
+    parser.add_argument("mode", choices=["auto", "xla", "xla_tiled", "cudnn", "cudnn_packed", "splash", "lstm"])
     parser.add_argument("--seconds", type=float, default=3.0)
     parser.add_argument("--tokens", type=int, default=65_536)
     args = parser.parse_args()

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 GPU = "jax:xla jax:cudnn jax:cudnn_packed torch:paper torch:tuned torch:packed jax:lstm torch:lstm"
-CPU = "jax:xla torch:paper torch:tuned:float32 jax:lstm torch:lstm:float32"
+CPU = "jax:xla jax:xla_tiled torch:paper torch:tuned:float32 jax:lstm torch:lstm:float32"
 
 
 def measure(contender: str, args: argparse.Namespace) -> dict[str, Any]:

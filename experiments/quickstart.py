@@ -14,7 +14,7 @@ def get_config() -> ConfigDict:
     config.update(log_every_steps=10, eval_every_steps=100, checkpoint_every_steps=100)
     config.data.update(sources=("python:stdlib",), max_per_project=80, vocab_size=2048)
     config.model.update(layers=1, width=96, heads=2, hidden=192, neighbours=2, projection=64, lexical=448)
-    config.optimizer.learning_rate = 5e-3
+    config.optimizer.update(name="muon", learning_rate=5e-3)
     return config
 
 

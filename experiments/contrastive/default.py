@@ -22,4 +22,9 @@ def get_config() -> ConfigDict:
     # Every Python has its standard library, so `jaxcode eval` always has unseen code at hand.
     config.data.test_sources = (*(f"npm:{name}" for name in NPM_TEST), "python:stdlib")
     config.data.max_per_project = 6000
+    config.update(steps=1400, batch_size=32, row_length=256, eval_functions=2000)
+    config.update(log_every_steps=20, eval_every_steps=350, checkpoint_every_steps=175)
+    config.model.update(layers=3, width=192, heads=4, hidden=512, neighbours=2, projection=128, lexical=896)
+    config.objective.update(contrast="in_batch", temperature=0.05)
+    config.optimizer.update(name="muon", learning_rate=3e-3)
     return config

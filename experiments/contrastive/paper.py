@@ -17,5 +17,5 @@ def get_config() -> ConfigDict:
     config.data.update(vocab_size=8000, subword_rate=1.0, subword_alpha=0.1, max_per_project=0)
     config.model.update(layers=6, width=512, heads=8, hidden=2048, projection=128, neighbours=0, lexical=0)
     config.objective.update(contrast="momentum", temperature=0.07, queue=107_520, momentum=0.999, mask_rate=0.0)
-    config.optimizer.learning_rate = 1e-4
+    config.optimizer.update(name="adamw", learning_rate=1e-4)
     return config

@@ -49,7 +49,7 @@ def validate(config: ConfigDict) -> None:
         | {"row_length": SHORTEST_ROW, "eval_functions": 2, "objective.temperature": 1e-4},
         one_of={
             "model.encoder": ("transformer", "lstm"),
-            "model.attention": ("auto", "xla", "cudnn", "cudnn_packed", "splash"),
+            "model.attention": ("auto", "xla", "xla_tiled", "cudnn", "cudnn_packed", "splash"),
             "objective.contrast": ("in_batch", "momentum", "none"),
         },
     )

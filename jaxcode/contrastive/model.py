@@ -77,7 +77,8 @@ class CodeEncoder(nnx.Module):
 
         width = self.body.out_width
         self.projects, self.has_lexical = config.objective.contrast != "none", model.lexical > 0
-        self.out_width = (model.projection if self.projects else width) + model.lexical
+        self.pooled_width = model.projection if self.projects else width
+        self.out_width = self.pooled_width + model.lexical
         if self.projects:
             first = nnx.Linear(width, model.width, dtype=dtype, rngs=rngs)
             self.head = nnx.Sequential(
@@ -100,8 +101,8 @@ class CodeEncoder(nnx.Module):
             x_BxLxD += self.places(rows.positions)
         return self.body(axes.constrain(x_BxLxD.astype(self.dtype), axes.BATCH), rows.segments)
 
-    def parts(self, states_BxLxD: jax.Array, rows: Rows, slots_P: jax.Array) -> list[jax.Array]:
-        """Unit vectors for the sequences in those slots: the pooled one, and the lexical one if there is one."""
+    def pool(self, states_BxLxD: jax.Array, rows: Rows, slots_P: jax.Array) -> jax.Array:
+        """A unit vector for the sequence in each slot. With a lexical half, its cosines are the mean of both halves'."""
         members_BxSxL = rows.segments[:, None] == 1 + jnp.arange(packing.slots(rows.ids.shape[1]))[:, None]
         sums_BxSxD = jnp.matmul(members_BxSxL.astype(self.dtype), states_BxLxD, preferred_element_type=jnp.float32)
         means_PxD = _pick(sums_BxSxD / members_BxSxL.sum(-1, keepdims=True).clip(1), slots_P)
@@ -109,10 +110,10 @@ class CodeEncoder(nnx.Module):
         if self.has_lexical:
             bag_PxE = _pick(self.lexical(states_BxLxD, rows), slots_P)
             parts.append(unit(bag_PxE * (jnp.square(bag_PxE) + 1e-4) ** -0.25))  # a root, so that repeats count less
-        return parts
+        return jnp.concatenate(parts, -1) * len(parts) ** -0.5
 
     def __call__(self, rows: Rows, slots_P: jax.Array) -> jax.Array:
-        return join(self.parts(self.states(rows), rows, slots_P))
+        return self.pool(self.states(rows), rows, slots_P)
 
     def token_logits(self, states_BxLxD: jax.Array) -> jax.Array:
         table_VxD = self.tokens.embedding[...].astype(self.dtype)
@@ -123,8 +124,3 @@ class CodeEncoder(nnx.Module):
         real = (rows.segments > 0).astype(jnp.float32)
         pairs = (real * (2 * rows.positions + 1)).sum()  # the sum of the squares of the lengths
         return 2 * (float(self.body.weights_a_token) * real.sum() + self.body.weights_a_pair * pairs)
-
-
-def join(parts: list[jax.Array]) -> jax.Array:
-    """One unit vector, whose cosines are the mean of the parts'."""
-    return jnp.concatenate(parts, -1) * len(parts) ** -0.5

@@ -9,7 +9,7 @@ from flax import nnx
 from ml_collections import ConfigDict
 
 from jaxcode.contrastive.batches import Batch
-from jaxcode.contrastive.model import CodeEncoder, join, unit
+from jaxcode.contrastive.model import CodeEncoder, unit
 from jaxcode.nn import axes
 from jaxcode.nn.packing import Rows
 from jaxcode.syntax.subwords import MASK
@@ -97,20 +97,30 @@ class Objective:
             flops += 6.0 * places_BxM.size * model.tokens.embedding.size
 
         if settings.contrast != "none":
-            parts = model.parts(states_BxLxD, rows, batch.query_slots.ravel())
-            if state is None:
-                key_parts = model.parts(model.states(batch.key), batch.key, batch.key_slots.ravel())
-                contrast, accuracy = in_batch(join(parts), join(key_parts), functions_P >= 0, settings.temperature)
-                flops += 3 * model.flops(batch.key)
-            else:
-                key_PxE = nnx.merge(nnx.graphdef(model), state.params)(batch.key, batch.key_slots.ravel())
-                contrast, accuracy = against_queue(join(parts), key_PxE, functions_P, state, settings.temperature)
-                flops += model.flops(batch.key) + 4.0 * (functions_P >= 0).sum() * state.queue_QxE.size
-                keys = key_PxE, functions_P
+            query_PxE = model.pool(states_BxLxD, rows, batch.query_slots.ravel())
+            key_model = nnx.merge(nnx.graphdef(model), state.params) if state else model
+            key_PxE = key_model(batch.key, batch.key_slots.ravel())
+            contrast, accuracy = self._contrast(query_PxE, key_PxE, functions_P, state, model.out_width, 1.0)
+            if model.has_lexical:
+                # The lexical half alone solves most pairs, and would leave the pooled half nothing to learn from.
+                contrast += self._contrast(query_PxE, key_PxE, functions_P, state, model.pooled_width, 0.5)[0]
             loss += settings.contrast_weight * contrast
             metrics |= {"contrast_loss": contrast, "accuracy": accuracy}
+            flops += (1 if state else 3) * model.flops(batch.key)
+            if state:
+                flops += 4.0 * (functions_P >= 0).sum() * state.queue_QxE.size
+                keys = key_PxE, functions_P
         real = rows.segments > 0
         return Outcome(loss, metrics | {"padding": 1 - real.mean()}, real.sum(), flops, keys)
+
+    def _contrast(
+        self, query: jax.Array, key: jax.Array, functions_P: jax.Array, state: Momentum | None, width: int, share: float
+    ) -> tuple[jax.Array, ...]:
+        """On the first `width` numbers of each vector, which make up `share` of its square."""
+        query, key, temperature = query[:, :width], key[:, :width], self.settings.temperature * share
+        if state is None:
+            return in_batch(query, key, functions_P >= 0, temperature)
+        return against_queue(query, key, functions_P, state._replace(queue_QxE=state.queue_QxE[:, :width]), temperature)
 
     def advance(self, state: Momentum | None, params: Any, keys: Any) -> Momentum | None:
         """The key encoder follows the query encoder, and the step's keys push the oldest out of the queue."""

@@ -9,7 +9,7 @@ import jax
 import jax.numpy as jnp
 from jax.sharding import PartitionSpec
 
-from jaxcode.nn import axes
+from jaxcode.nn import axes, tiled_attention
 
 type Kernel = Callable[[jax.Array, jax.Array, jax.Array, jax.Array], jax.Array]
 
@@ -19,6 +19,8 @@ def choose(name: str, dtype: jnp.dtype, length: int, head_width: int) -> str:
     if name != "auto":
         return name
     device = jax.devices()[0]
+    if device.platform == "cpu" and length % tiled_attention.TILE == 0:
+        return "xla_tiled"
     if device.platform == "tpu" and length % 128 == 0:
         return "splash"
     ampere = "cuda" in device.client.platform_version and float(device.compute_capability) >= 8
@@ -63,6 +65,7 @@ def splash(q: jax.Array, k: jax.Array, v: jax.Array, segments: jax.Array, interp
 
 KERNELS: dict[str, Kernel] = {
     "xla": functools.partial(_masked, implementation="xla"),
+    "xla_tiled": tiled_attention.attend,
     "cudnn": functools.partial(_masked, implementation="cudnn"),
     "cudnn_packed": _cudnn_packed,
     "splash": splash,

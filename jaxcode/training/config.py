@@ -35,7 +35,14 @@ def shared(system: str) -> ConfigDict:
             "keep_checkpoints": 3,
             "profile_steps": 0,
             "mesh": {"data": -1, "fsdp": 1, "tensor": 1},
-            "optimizer": {"learning_rate": 1e-3, "warmup": 0.05, "decay": 0.6, "weight_decay": 0.01, "clip": 1.0},
+            "optimizer": {
+                "name": "adamw",
+                "learning_rate": 1e-3,
+                "warmup": 0.05,
+                "decay": 0.6,
+                "weight_decay": 0.01,
+                "clip": 1.0,
+            },
             "data": {"name": "", "path": ""},
         }
     )
@@ -141,8 +148,12 @@ def require(config: ConfigDict, *, at_least: Mapping[str, float], one_of: Mappin
 def validate(config: ConfigDict) -> None:
     positive = ("steps", "batch_size", "accumulate", "log_every_steps", "keep_checkpoints")
     natural = ("seed", "max_minutes", "eval_every_steps", "checkpoint_every_steps", "profile_steps")
-    limits = dict.fromkeys(positive, 1) | dict.fromkeys([*natural, *dict(flatten(config.optimizer, "optimizer."))], 0)
-    require(config, at_least=limits, one_of={"dtype": ("auto", "bfloat16", "float32")})
+    rates = (f"optimizer.{key}" for key in config.optimizer if key != "name")
+    require(
+        config,
+        at_least=dict.fromkeys(positive, 1) | dict.fromkeys([*natural, *rates], 0),
+        one_of={"dtype": ("auto", "bfloat16", "float32"), "optimizer.name": ("adamw", "muon")},
+    )
     if config.optimizer.warmup + config.optimizer.decay > 1:
         raise InputError("optimizer.warmup and optimizer.decay are shares of the steps, and can't add up to over 1")
     systems.module(config.system, "config").validate(config)

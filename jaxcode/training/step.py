@@ -29,17 +29,31 @@ def schedule(config: ConfigDict) -> Callable[[Any], jax.Array]:
     )
 
 
-def optimizer(config: ConfigDict) -> optax.GradientTransformation:
-    settings = config.optimizer
-    return optax.chain(
-        optax.clip_by_global_norm(settings.clip) if settings.clip else optax.identity(),
-        optax.adamw(
-            schedule(config),
-            b2=0.98,
-            weight_decay=settings.weight_decay,
-            mask=lambda params: jax.tree.map(lambda x: x.ndim > 1, params),
-        ),
+def _matrices(params: Any) -> Any:
+    return jax.tree.map(lambda x: x.ndim > 1, params)
+
+
+def _hidden_kernels(params: Any) -> Any:
+    """What Muon orthogonalises. Embeddings, vectors and narrow output layers are left to Adam."""
+    plain = optax.contrib.MuonDimensionNumbers()
+    return jax.tree.map_with_path(
+        lambda path, x: plain if path[-1].key == "kernel" and min(x.shape) > 8 else None, params
     )
+
+
+def optimizer(config: ConfigDict) -> optax.GradientTransformation:
+    settings, rate = config.optimizer, schedule(config)
+    if settings.name == "muon":
+        update = optax.contrib.muon(
+            rate,
+            weight_decay=settings.weight_decay,
+            adam_b2=0.98,
+            muon_weight_dimension_numbers=_hidden_kernels,
+            consistent_rms=0.2,  # so that a learning rate means what it does for AdamW
+        )
+    else:
+        update = optax.adamw(rate, b2=0.98, weight_decay=settings.weight_decay, mask=_matrices)
+    return optax.chain(optax.clip_by_global_norm(settings.clip) if settings.clip else optax.identity(), update)
 
 
 class Stepper:

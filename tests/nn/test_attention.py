@@ -5,9 +5,10 @@ import functools
 import jax
 import jax.numpy as jnp
 import numpy as np
+import pytest
 from jax._src.cudnn import fused_attention_stablehlo as cudnn
 
-from jaxcode.nn import attention
+from jaxcode.nn import attention, tiled_attention
 
 LENGTHS = [[100, 1, 120], [256], [], [16] * 16]
 SEGMENTS = np.array(
@@ -48,6 +49,12 @@ def test_xla():
     check(attention.KERNELS["xla"], jnp.bfloat16, 0.08)
 
 
+@pytest.mark.parametrize("tile", [32, 100, 256])
+def test_xla_tiled(tile, monkeypatch):
+    monkeypatch.setattr(tiled_attention, "TILE", tile)
+    check(attention.KERNELS["xla_tiled"])
+
+
 def test_splash_in_the_interpreter():
     check(functools.partial(attention.splash, interpret=True))
 
@@ -75,4 +82,5 @@ def test_cudnn_is_given_offsets_that_cover_every_token(monkeypatch):
 
 
 def test_auto_on_a_cpu():
-    assert attention.choose("auto", jnp.dtype("bfloat16"), 1024, 64) == "xla"
+    assert attention.choose("auto", jnp.dtype("bfloat16"), 1024, 64) == "xla_tiled"
+    assert attention.choose("auto", jnp.dtype("float32"), 100, 64) == "xla"
