@@ -46,7 +46,7 @@ def test_functions_are_distinct_and_split_by_project(source):
     assert all(projects) and sum(map(len, projects)) == len(set.union(*projects)) == 6
     codes = [code for split in records.values() for record in split for code in views.texts_of(record, "code")]
     assert len(codes) == 6 * 3 * 4 + 3 and sum("999" in code for code in codes) == 3
-    assert dataset.facts["skipped_files"] == {"not text": 1}
+    assert dataset.facts["skipped_files"] == {"binary or unparsable": 2}
     assert sum(dataset.facts["distinct_views"]) == len(codes)
 
     subwords = Subwords.load(dataset.folder)

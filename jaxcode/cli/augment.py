@@ -50,6 +50,8 @@ def command(
     chosen = select(transforms, lossy)
     with click.open_file(file, "rb") as stream:
         data = stream.read(languages.MAX_BYTES + 1)
+    if len(data) > languages.MAX_BYTES:
+        raise InputError(f"{file}: larger than the limit of {languages.MAX_BYTES >> 20} MiB")
     code, encoding = files.decode_with_encoding(data, file)
     try:
         if subwords:

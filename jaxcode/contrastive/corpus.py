@@ -56,30 +56,28 @@ class Corpus:
     facts: dict[str, Any]
 
 
-def _extract(batch: Sequence[sources.SourceFile], settings: Settings) -> list[tuple[Any, ...]]:
-    results = []
-    for file in batch:
-        found: list[Function] | None
-        try:
-            code, _ = files.decode_with_encoding(file.data, file.path)
-            found = functions(code, languages.named(file.language), settings.max_bytes)
-        except InputError:
-            found = None
-        if found and file.name:
-            found[0] = dataclasses.replace(found[0], name=file.name)
-        results.append((dataclasses.replace(file, data=b""), found))
-    return results
+def _extract(file: sources.SourceFile, settings: Settings) -> list[Function] | None:
+    try:
+        code, _ = files.decode_with_encoding(file.data, file.path)
+        found = functions(code, languages.named(file.language), settings.max_bytes)
+    except InputError:
+        return None
+    return [dataclasses.replace(found[0], name=file.name), *found[1:]] if found and file.name else found
+
+
+def _extract_all(batch: Sequence[sources.SourceFile], settings: Settings) -> list[tuple[Any, ...]]:
+    return [(dataclasses.replace(file, data=b""), _extract(file, settings)) for file in batch]
 
 
 def distinct_functions(
     names: Sequence[str], settings: Settings, skipped: Counter[str], seen: set[bytes], workers: int = -1
 ) -> Iterator[tuple[sources.SourceFile, list[Function]]]:
     """Each file with those of its functions whose shape is not yet in `seen`."""
-    batches = parallel.map_in_order(_extract, itertools.batched(sources.read(names, skipped), 8), workers, settings)
+    batches = parallel.map_in_order(_extract_all, itertools.batched(sources.read(names, skipped), 8), workers, settings)
     taken: Counter[str] = Counter()
     for file, found in progress.bar(itertools.chain.from_iterable(batches), "Reading", "files"):
         if found is None:
-            skipped["not text"] += 1
+            skipped["binary or unparsable"] += 1
         kept = []
         for function in found or ():
             if function.size >= settings.min_size and function.shape not in seen:

@@ -85,5 +85,5 @@ def _load(folder: Path, stamp: int) -> Encoder:
 
 def load(model: str | os.PathLike[str] | None = None) -> Encoder:
     """The encoder of an export or a run; by default the shipped one."""
-    folder = export.find(model or "code").resolve()
+    folder = export.find(model or export.SHIPPED / "code").resolve()
     return _load(folder, (folder / export.MANIFEST).stat().st_mtime_ns)

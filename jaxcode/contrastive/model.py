@@ -102,7 +102,7 @@ class CodeEncoder(nnx.Module):
         return self.body(axes.constrain(x_BxLxD.astype(self.dtype), axes.BATCH), rows.segments)
 
     def pool(self, states_BxLxD: jax.Array, rows: Rows, slots_P: jax.Array) -> jax.Array:
-        """A unit vector for the sequence in each slot. With a lexical half, its cosines are the mean of both halves'."""
+        """A unit vector for the sequence in each slot. A lexical half weighs as much as the pooled half."""
         members_BxSxL = rows.segments[:, None] == 1 + jnp.arange(packing.slots(rows.ids.shape[1]))[:, None]
         sums_BxSxD = jnp.matmul(members_BxSxL.astype(self.dtype), states_BxLxD, preferred_element_type=jnp.float32)
         means_PxD = _pick(sums_BxSxD / members_BxSxL.sum(-1, keepdims=True).clip(1), slots_P)

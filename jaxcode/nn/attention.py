@@ -32,7 +32,8 @@ def attend(q_BxLxNxH: jax.Array, k: jax.Array, v: jax.Array, segments_BxL: jax.A
     """Padding is a segment like any other, so no token attends to nothing and every gradient is defined."""
     run = KERNELS[kernel]
     if axes.sharded() and kernel != "xla":
-        heads = PartitionSpec(axes.BATCH, None, axes.TENSOR)
+        even = q_BxLxNxH.shape[2] % jax.sharding.get_abstract_mesh().shape[axes.TENSOR] == 0
+        heads = PartitionSpec(axes.BATCH, None, axes.TENSOR if even else None)
         specs = (heads, heads, heads, PartitionSpec(axes.BATCH))
         run = jax.shard_map(run, in_specs=specs, out_specs=heads, check_vma=False)
     return run(q_BxLxNxH, k, v, segments_BxL)

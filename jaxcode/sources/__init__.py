@@ -131,7 +131,7 @@ def _code_search_net(path: Path, skipped: Counter[str]) -> Iterator[SourceFile]:
             raise InputError(f'{path}:{number}: expected the source of a function in "code" or "function"')
         where = str(record.get("path") or f"{path.name}:{number}")
         by_path = languages.of_path(where)
-        language = str(record.get("language") or (by_path.name if by_path else "javascript")).lower()
+        language = str(record.get("language") or (by_path.name if by_path else "javascript")).strip().lower()
         if language in languages.LANGUAGES:
             project = str(record.get("repo") or record.get("nwo") or path.name)
             name = str(record.get("func_name") or record.get("identifier") or "")

@@ -8,6 +8,7 @@ import re
 
 import tree_sitter
 
+from jaxcode.errors import InputError
 from jaxcode.syntax.languages import Language, parse
 
 _TOKEN = re.compile(rb"\w+|[^\s;,]")
@@ -57,6 +58,8 @@ def functions(code: str, language: Language, max_bytes: int = 1 << 30) -> list[F
         shape = hashlib.blake2b(b" ".join(tokens), digest_size=12).digest()
         text = (head + source[start : node.end_byte]).decode()
         result.append(Function(name, text, node.start_point.row + 1, node.end_point.row + 1, len(tokens), shape))
+    if tree.root_node.has_error and not result:
+        raise InputError("a syntax error leaves no function whole")
     return result
 
 

@@ -97,6 +97,8 @@ def _line_break(gap: str, indent: str, newline: str, keep: bool, first: bool) ->
     if rest and not rest[-1]:
         rest.pop()
     if first:
-        return "".join(line + newline for line in [trailing, *rest] if line or (keep and rest))
-    own_lines = "".join(newline + (indent + line if line else "") for line in rest)
+        return "".join(
+            " " * (line[:1] == "*") + line + newline for line in [trailing, *rest] if line or (keep and rest)
+        )
+    own_lines = "".join(newline + (indent + " " * (line[0] == "*") + line if line else "") for line in rest)
     return ("  " + trailing if trailing else "") + own_lines + newline + indent

@@ -15,7 +15,7 @@ from jaxcode.training.run import Run
 from jaxcode.training.step import Stepper
 
 HYBRID = {"objective__contrast": "momentum", "objective__mask_rate": 0.15}
-LEXICAL = {"model__lexical": 64, "model__neighbours": 1, "model__attention": "xla_tiled"}
+LEXICAL = {"model__lexical": 64, "model__neighbours": 1, "model__attention": "xla_tiled", "model__heads": 4}
 
 
 def task_of(config):
