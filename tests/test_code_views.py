@@ -97,9 +97,13 @@ def test_a_lone_project_is_split_within_and_says_so(source, capsys):
     assert "only one project" in capsys.readouterr().err
 
 
+def test_a_handful_of_functions_all_go_to_training(source):
+    assert Dataset(build(source / "project0" / "main.py")).facts["functions"] == {"train": {"python": 5}}
+
+
 def test_no_functions(tmp_path):
     (tmp_path / "empty").mkdir()
-    with pytest.raises(InputError, match="too few functions"):
+    with pytest.raises(InputError, match="no functions"):
         build(tmp_path / "empty")
 
 

@@ -133,25 +133,25 @@ def _shuffled[T](items: Iterable[T], seed: int) -> list[T]:
 def _split(runs: list[Run], test_projects: set[str], settings: Settings) -> tuple[str, dict[str, list[Run]]]:
     """Splits by project. A lone project is split by its parts, and says so."""
     free = [run for run in runs if run.project not in test_projects]
+    if not free:
+        raise InputError(f"{', '.join(settings.sources)}: no functions of a useful size to train on")
     units = {
         "project": lambda run: run.project,
         "folder": lambda run: run.path.rpartition("/")[0],
         "position": lambda run: str(run.offset),
     }
-    for unit, key in units.items():
-        sizes: Counter[str] = Counter()
-        for run in free:
-            sizes[key(run)] += run.count
-        if len(sizes) >= 2 or (sizes and test_projects):
-            if unit != "project":
-                progress.say(f"There is only one project, so it is split by {unit}: scores will flatter the model.")
-            homes = _assign(sizes, settings.seed)
-            splits: dict[str, list[Run]] = defaultdict(list)
-            for run in _shuffled(runs, settings.seed):
-                splits["test" if run.project in test_projects else homes.get(key(run), "train")].append(run)
-            return unit, dict(sorted(splits.items()))
-    count = sum(run.count for run in free)
-    raise InputError(f"{', '.join(settings.sources)}: too few functions to train on ({count} of a useful size)")
+    divisible = (unit for unit, key in units.items() if test_projects or len(set(map(key, free))) > 1)
+    key = units[unit := next(divisible, "position")]
+    if unit != "project":
+        progress.say(f"There is only one project, so it is split by {unit}: scores will flatter the model.")
+    sizes: Counter[str] = Counter()
+    for run in free:
+        sizes[key(run)] += run.count
+    homes = _assign(sizes, settings.seed)
+    splits: dict[str, list[Run]] = defaultdict(list)
+    for run in _shuffled(runs, settings.seed):
+        splits["test" if run.project in test_projects else homes.get(key(run), "train")].append(run)
+    return unit, dict(sorted(splits.items()))
 
 
 def _assign(sizes: Mapping[str, int], seed: int) -> dict[str, str]:
