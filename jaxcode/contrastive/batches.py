@@ -13,6 +13,7 @@ from jaxcode.contrastive.views import Record
 from jaxcode.nn import packing
 from jaxcode.nn.packing import Packer, Rows
 
+COLUMNS = ("ids", "lengths", "distinct")  # all that is read of a record
 type Pair = tuple[int, np.ndarray, np.ndarray]  # a function's number and two of its views
 
 

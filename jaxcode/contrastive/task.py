@@ -8,7 +8,7 @@ from flax import nnx
 from ml_collections import ConfigDict
 
 from jaxcode.contrastive import evaluation, views
-from jaxcode.contrastive.batches import Batches
+from jaxcode.contrastive.batches import COLUMNS, Batches
 from jaxcode.contrastive.encoder import Encoder
 from jaxcode.contrastive.model import CodeEncoder
 from jaxcode.contrastive.objectives import Objective
@@ -25,7 +25,7 @@ class Task:
             raise InputError(f"{dataset.folder}: has {len(self.subwords.pieces)} subwords, more than data.vocab_size")
         self.assets: Mapping[str, str] = {TOKENIZER: self.subwords.json}
         self.objective = Objective(config)
-        self.batches = Batches(dataset.records("train"), config.batch_size, config.row_length, config.seed)
+        self.batches = Batches(dataset.arrays("train", COLUMNS), config.batch_size, config.row_length, config.seed)
 
     def model(self, rngs: nnx.Rngs) -> CodeEncoder:
         return CodeEncoder(self.config, self.subwords, rngs)

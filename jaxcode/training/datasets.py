@@ -1,5 +1,6 @@
 """Built data sets: where they are kept, and reading them."""
 
+import functools
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -38,10 +39,29 @@ class Dataset:
         self.folder = folder
         self.facts: dict[str, Any] = files.read_json(folder / FACTS)
 
-    def records(self, split: str) -> Sequence[Any]:
-        """Random access to a split, which is empty if the data set lacks it."""
+    @functools.cached_property
+    def _builder(self) -> Any:
         import tensorflow_datasets as tfds
 
-        builder = tfds.builder_from_directory(self.folder)
-        present = split in builder.info.splits and builder.info.splits[split].num_examples
-        return builder.as_data_source(split) if present else []
+        return tfds.builder_from_directory(self.folder)
+
+    def records(self, split: str) -> Sequence[Any]:
+        """Random access to a split, which is empty if the data set lacks it."""
+        splits = self._builder.info.splits
+        return self._builder.as_data_source(split) if split in splits and splits[split].num_examples else []
+
+    def arrays(self, split: str, columns: Sequence[str]) -> Any:
+        """As `records`, for only some flat arrays that are stored as bytes. TFDS's decoding would starve a GPU."""
+        import grain
+        import numpy as np
+        import tensorflow_datasets as tfds
+        from tensorflow_datasets.proto import tf_example_pb2
+
+        dtypes = {column: self._builder.info.features[column].np_dtype for column in columns}
+
+        def decode(record: bytes) -> dict[str, Any]:
+            stored = tf_example_pb2.Example.FromString(record).features.feature
+            return {name: np.frombuffer(stored[name].bytes_list.value[0], dtype) for name, dtype in dtypes.items()}
+
+        method = tfds.decode.DeserializeMethod.RAW_BYTES
+        return grain.MapDataset.source(self._builder.as_data_source(split, deserialize_method=method)).map(decode)

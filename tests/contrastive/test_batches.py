@@ -45,8 +45,9 @@ def test_real_lengths_leave_under_one_percent_of_padding():
 
 
 def test_a_batch_depends_on_its_number_and_seed_alone(tiny):
-    records = Dataset(Path(tiny().data.path)).records("train")
-    one, again, other = (batches.Batches(records, 8, 128, seed) for seed in (0, 0, 1))
+    dataset = Dataset(Path(tiny().data.path))
+    records, arrays = dataset.records("train"), dataset.arrays("train", batches.COLUMNS)
+    one, again, other = (batches.Batches(arrays, 8, 128, seed) for seed in (0, 0, 1))
     assert pairs_of(one[2]) != pairs_of(one[3]) != pairs_of(other[3])
     assert jax.tree.all(jax.tree.map(np.array_equal, one[3], again[3]))
     for function, sides in pairs_of(one[1000]).items():
