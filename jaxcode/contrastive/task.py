@@ -1,6 +1,7 @@
 """Contrastive pre-training, as the trainer sees it."""
 
 import functools
+import itertools
 from collections.abc import Mapping
 
 import numpy as np
@@ -34,7 +35,7 @@ class Task:
     def _validation(self) -> list[list[np.ndarray]]:
         records = self.dataset.records("validation")
         functions = (function for index in range(len(records)) for function in views.views_of(records[index]))
-        return [function[:2] for function, _ in zip(functions, range(self.config.eval_functions), strict=False)]
+        return [function[:2] for function in itertools.islice(functions, self.config.eval_functions)]
 
     def validate(self, model: CodeEncoder) -> dict[str, float]:
         """Finds functions of the validation projects from one view each."""
