@@ -49,7 +49,7 @@ def train_one(config: ConfigDict, run: Run) -> None:
 
 def export_run(run: Run, out: Path, best: bool = False, int8: bool = False, plots: bool = False) -> Evaluation:
     """Exports the newest or the best checkpoint. The scores on its card are those of the weights as stored."""
-    if not run.has_checkpoint():
+    if not run.saved_step():
         raise InputError(f"{run.folder}: has no checkpoint yet")
     if out.exists() and not (out.is_dir() and export.is_replaceable(out, run.assets)):
         raise InputError(f"{out}: holds more than an earlier export, so it won't be replaced")

@@ -40,8 +40,9 @@ class Run:
     def exists(self) -> bool:
         return self._config_file.is_file() and self._origin_file.is_file()
 
-    def has_checkpoint(self) -> bool:
-        return any(path.name.isdigit() for path in self.checkpoints.glob("*"))
+    def saved_step(self) -> int:
+        """Of the newest checkpoint; 0 if there is none."""
+        return max((int(path.name) for path in self.checkpoints.glob("*") if path.name.isdigit()), default=0)
 
     def config(self) -> dict[str, Any]:
         return files.read_json(self._config_file)
@@ -73,7 +74,7 @@ class Run:
 
     def begin(self, config: ConfigDict, origin: Mapping[str, Any], assets: Mapping[str, str]) -> None:
         """Records what the run is, after making sure that any checkpoint here is of the same run."""
-        if self.has_checkpoint():
+        if saved := self.saved_step():
             old, advice = dict(flatten(self.config())), "choose another --workdir"
             for key, value in flatten(config):
                 free = key in _FREE or key.endswith("_steps") or key.startswith(("mesh.", "data."))
@@ -81,7 +82,8 @@ class Run:
                     raise InputError(f"{self.folder}: was trained with {key}={old[key]!r}, not {value!r}; {advice}")
             if self.origin()["data"]["fingerprint"] != origin["data"]["fingerprint"]:
                 raise InputError(f"{self.folder}: was trained on other data (a source or setting changed); {advice}")
-        files.write_json(self._origin_file, origin)
+        if saved < config.steps:  # a finished run keeps the commit and hardware that trained it
+            files.write_json(self._origin_file, origin)
         files.write_json(self._config_file, config.to_dict())
         self.assets.mkdir(exist_ok=True)
         for name, text in assets.items():

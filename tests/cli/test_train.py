@@ -27,10 +27,12 @@ def test_a_run_learns_and_leaves_all_its_files(trained):
     assert "t-SNE" in page and "TF-IDF" in page and "://" not in page
 
 
-def test_a_finished_run_is_not_trained_again_or_mixed_with_another(trained, tmp_path, jaxcode, refused):
+def test_a_finished_run_is_not_trained_again_or_mixed_with_another(trained, tmp_path, jaxcode, refused, monkeypatch):
     shutil.copytree(trained, run := tmp_path / "run")
+    monkeypatch.setattr("jaxcode.training.hardware.describe", lambda devices: "another machine")
     command = ("train", "contrastive/tiny", "--workdir", run)
     assert jaxcode(*command)[:2] == (0, f"Report: {run / 'report.html'}\n")
+    assert json.loads((run / "export" / "card.json").read_text())["hardware"] == Run(trained).origin()["hardware"]
     assert "model.width=64, not 32" in refused(*command, "--config.model.width", "32")
     assert "other data" in refused(*command, "--config.data.views=3")
     with Run(run).claim():
