@@ -1,0 +1,1 @@
+"""RobustFill: string programs from examples."""
