@@ -2,4 +2,5 @@
 
 BUILDERS = {
     "code_views": "functions of real code, each with the subwords of its compiler-made views",
+    "flashfill": "synthetic string programs, each with shown and assessed examples",
 }
