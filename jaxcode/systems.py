@@ -13,7 +13,7 @@ from types import ModuleType
 
 from jaxcode.errors import unknown
 
-SYSTEMS = ("contrastive",)
+SYSTEMS = ("contrastive", "synthesis")
 
 
 def module(system: str, part: str) -> ModuleType:
