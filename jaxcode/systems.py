@@ -5,7 +5,7 @@ Each is a package with these modules:
 - `config`: `base()` gives all its keys with their defaults, and `validate(config)` checks them;
 - `task`: `Task(config, dataset)` is a `jaxcode.training.task.Task`;
 - `evaluation`: `evaluate(export, data, plots)` gives a `jaxcode.training.scores.Evaluation`;
-- `showing`: `summary`, `samples`, `chart` and `plot` of a data set that it built.
+- `showing`: `summary`, `samples` and `histogram` of a data set that it built.
 """
 
 import importlib

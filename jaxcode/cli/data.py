@@ -84,8 +84,7 @@ def show(name: str, count: int, plot: Path | None, data_dir: Path | None) -> Non
         folder = found[-1]
     dataset = datasets.Dataset(folder)
     showing = systems.module(dataset.facts["system"], "showing")
-    click.echo(
-        "\n\n".join([*showing.samples(dataset, count), f"{folder}\n{showing.summary(dataset)}", showing.chart(dataset)])
-    )
+    histogram = showing.histogram(dataset)
+    click.echo("\n\n".join([*showing.samples(dataset, count), f"{folder}\n{showing.summary(dataset)}", str(histogram)]))
     if plot:
-        showing.plot(dataset, plot)
+        histogram.plot(plot)

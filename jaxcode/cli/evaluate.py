@@ -5,12 +5,16 @@ import click
 
 @click.command("eval")
 @click.argument("model", default="code")
-@click.option("--data", metavar="PATH", help="Source code, a built data set, or JSON Lines of pairs.")
+@click.option(
+    "--data",
+    metavar="PATH",
+    help="A built data set; source code or pairs, for a code encoder; tasks, for a synthesiser.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the scores as JSON.")
 def command(model: str, data: str | None, as_json: bool) -> None:
-    """Score MODEL on code that it never saw, beside baselines.
+    """Score MODEL on data that it never saw, beside baselines.
 
-    MODEL is an export, a run, or the name of a shipped model (by default, code).
+    MODEL is an export, a run, or the name of a shipped model (code, the default, or fill).
     """
     from jaxcode import systems
     from jaxcode.training import export

@@ -1,14 +1,10 @@
 """A built `code_views`, for people."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from jaxcode.contrastive import views
-from jaxcode.errors import InputError
 from jaxcode.syntax.subwords import Subwords
-from jaxcode.training.datasets import Dataset
-
-_TITLE = "Functions by their number of distinct views"
+from jaxcode.training.datasets import Dataset, Histogram
 
 
 def summary(dataset: Dataset) -> str:
@@ -30,26 +26,5 @@ def samples(dataset: Dataset, count: int) -> Iterator[str]:
         yield "\n".join([f"--- {path}", code, "", *shown])
 
 
-def chart(dataset: Dataset) -> str:
-    counts = dataset.facts["distinct_views"]
-    bars = (
-        f"{number:>3} {'#' * round(50 * count / max(counts)):<50} {count:,}"
-        for number, count in enumerate(counts)
-        if number
-    )
-    return "\n".join([_TITLE, *bars])
-
-
-def plot(dataset: Dataset, path: Path) -> None:
-    from matplotlib.figure import Figure
-
-    counts = dataset.facts["distinct_views"]
-    figure = Figure((6, 3.5), layout="constrained")
-    axes = figure.subplots()
-    axes.bar(range(1, len(counts)), counts[1:])
-    axes.set(title=_TITLE, xlabel="distinct views", ylabel="functions")
-    axes.locator_params(integer=True)
-    try:
-        figure.savefig(path, dpi=130)
-    except ValueError as error:
-        raise InputError(f"{path}: {error}") from None
+def histogram(dataset: Dataset) -> Histogram:
+    return Histogram("functions", "distinct views", dataset.facts["distinct_views"])

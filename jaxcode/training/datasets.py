@@ -1,5 +1,6 @@
 """Built data sets: where they are kept, and reading them."""
 
+import dataclasses
 import functools
 import shutil
 from collections.abc import Sequence
@@ -30,6 +31,36 @@ def remove_unfinished(parent: Path) -> None:
     """Removes what a killed build left. The caller holds the build's lock."""
     for folder in parent.glob("*incomplete*"):
         shutil.rmtree(folder)
+
+
+@dataclasses.dataclass(frozen=True)
+class Histogram:
+    things: str
+    measure: str
+    counts: list[int]  # by the measure, from 0, which isn't shown
+
+    @property
+    def title(self) -> str:
+        return f"{self.things.capitalize()} by their number of {self.measure}"
+
+    def __str__(self) -> str:
+        most, counts = max(self.counts), enumerate(self.counts[1:], 1)
+        return "\n".join(
+            [self.title, *(f"{x:>3} {'#' * round(50 * count / most):<50} {count:,}" for x, count in counts)]
+        )
+
+    def plot(self, path: Path) -> None:
+        from matplotlib.figure import Figure
+
+        figure = Figure((6, 3.5), layout="constrained")
+        axes = figure.subplots()
+        axes.bar(range(1, len(self.counts)), self.counts[1:])
+        axes.set(title=self.title, xlabel=self.measure, ylabel=self.things)
+        axes.locator_params(integer=True)
+        try:
+            figure.savefig(path, dpi=130)
+        except ValueError as error:
+            raise InputError(f"{path}: {error}") from None
 
 
 class Dataset:

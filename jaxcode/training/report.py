@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from jaxcode import files
 from jaxcode.training.config import flatten
 from jaxcode.training.run import Run
-from jaxcode.training.scores import Scatter
+from jaxcode.training.scores import Evaluation, Scatter
 
 _FIRST = ("loss", "validation/score", "validation/recall@1", "accuracy", "tokens_per_s", "flop_utilisation")
 
@@ -44,8 +44,49 @@ def _scatter(scatter: Scatter) -> str:
     return _image(figure)
 
 
+def _lines(group: str, across: str, points: dict[str, dict[str, float]]) -> str:
+    figure = Figure((5.8, 3.4), layout="constrained")
+    plot = figure.subplots()
+    for measure in next(iter(points.values())):
+        plot.plot(list(points), [values[measure] for values in points.values()], marker="o", label=measure)
+    plot.set(xlabel=across, ylabel="%", ylim=(-2, 102))
+    plot.set_title(group, fontsize=10)
+    plot.grid(alpha=0.3)
+    figure.legend(loc="outside right center", frameon=False)
+    return _image(figure)
+
+
+def _bars(group: str, methods: dict[str, dict[str, float]]) -> str:
+    figure = Figure((5.8, 1.2 + 0.55 * len(methods)), layout="constrained")
+    plot, measures = figure.subplots(), list(next(iter(methods.values())))[:3]
+    for number, measure in enumerate(measures):
+        places = [place + 0.27 * (number - 1) for place in range(len(methods))]
+        plot.barh(places, [values[measure] for values in methods.values()], 0.27, label=measure)
+    plot.set_yticks(range(len(methods)), list(methods), fontsize=8)
+    plot.set(xlabel="%", xlim=(0, 100))
+    plot.invert_yaxis()
+    plot.set_title(group, fontsize=10)
+    figure.legend(loc="outside lower center", ncols=3, frameon=False)
+    return _image(figure)
+
+
+def _comparison(runs: Sequence[dict[str, Any]]) -> Evaluation:
+    """For each group that several runs have, the first method of each."""
+    compared = Evaluation("")
+    for run in runs:
+        for group, methods in (own := run["evaluation"] or Evaluation("")).scores.items():
+            if group not in own.curves:
+                compared.scores.setdefault(group, {})[run["name"]] = next(iter(methods.values()))
+                compared.counts[group] = own.counts[group]
+    compared.scores = {group: rows for group, rows in compared.scores.items() if len(rows) > 1}
+    return compared
+
+
 def _describe(number: int, run: Run, log: list[dict[str, float]], name: str) -> dict[str, Any]:
-    evaluation = run.evaluation()
+    evaluation, plots = run.evaluation(), []
+    if evaluation:
+        plots = [(plot.title, _scatter(plot)) for plot in evaluation.plots]
+        plots += [(group, _lines(group, by, evaluation.scores[group])) for group, by in evaluation.curves.items()]
     return {
         "name": name,
         "colour": matplotlib.colors.to_hex(f"C{number}"),
@@ -54,7 +95,7 @@ def _describe(number: int, run: Run, log: list[dict[str, float]], name: str) -> 
         "origin": run.origin(),
         "config": dict(flatten(run.config())),
         "evaluation": evaluation,
-        "plots": [(plot.title, _scatter(plot)) for plot in evaluation.plots] if evaluation else [],
+        "plots": plots,
     }
 
 
@@ -70,4 +111,7 @@ def write(runs: Sequence[Run], path: Path) -> None:
     varied = [key for key in keys if len({repr(run["config"].get(key)) for run in described}) > 1]
     pages = jinja2.Environment(loader=jinja2.PackageLoader("jaxcode.training"), autoescape=True, trim_blocks=True)
     curves = [(measure, _curve(measure, logs)) for measure in measures]
-    files.write_text(path, pages.get_template("report.html").render(runs=described, varied=varied, curves=curves))
+    comparison = _comparison(described)
+    bars = [(group, _bars(group, methods)) for group, methods in comparison.scores.items()]
+    page = pages.get_template("report.html")
+    files.write_text(path, page.render(runs=described, varied=varied, curves=curves, comparison=comparison, bars=bars))

@@ -20,10 +20,11 @@ class Evaluation:
     )  # by group, method, measure
     counts: dict[str, int] = dataclasses.field(default_factory=dict)  # of examples, by group
     plots: list[Scatter] = dataclasses.field(default_factory=list)
+    curves: dict[str, str] = dataclasses.field(default_factory=dict)  # groups whose methods are numbers, and of what
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> "Evaluation":
-        return cls(values["about"], values["scores"], values["counts"], [Scatter(**plot) for plot in values["plots"]])
+        return cls(**values | {"plots": [Scatter(**plot) for plot in values["plots"]]})
 
     def summary(self) -> dict[str, Any]:
         return {"about": self.about, "counts": self.counts, "scores": self.scores}
@@ -42,5 +43,5 @@ class Evaluation:
         lines = [self.about]
         for table in self.tables():
             width = max(len(row[0]) for row in table)
-            lines += ["", *(f"{name:<{width}}" + "".join(f"{cell:>11}" for cell in cells) for name, *cells in table)]
+            lines += ["", *(f"{name:<{width}}" + "".join(f"{cell:>12}" for cell in cells) for name, *cells in table)]
         return "\n".join(lines)

@@ -4,6 +4,7 @@ import functools
 import itertools
 import json
 import operator
+import random
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -73,14 +74,17 @@ def _record(rows: Sequence[list[_Encoded]]) -> Record:
     }
 
 
-def make_block(block: tuple[str, int, int], settings: Settings) -> list[Record]:
-    """From its split, its number and its count of tasks, so that any process makes the same."""
+def draw(block: tuple[str, int, int], settings: Settings) -> Iterator[Sample]:
+    """From its split, its number and its count of tasks, so that any process draws the same."""
     split, number, count = block
     sampler = Sampler(settings, vocabulary_of(settings.language), f"{split} {number}")
     # Held-out tasks are thinned, so that few of them share a table.
-    samples = itertools.islice(sampler, 0, *((count,) if split == "train" else (count * 8, 8)))
-    rows = _rows([_encode(sample, settings) for sample in samples])
-    sampler.dice.shuffle(rows)
+    return itertools.islice(sampler, 0, *((count,) if split == "train" else (count * 8, 8)))
+
+
+def make_block(block: tuple[str, int, int], settings: Settings) -> list[Record]:
+    rows = _rows([_encode(sample, settings) for sample in draw(block, settings)])
+    random.Random(f"{settings.seed} {block}").shuffle(rows)
     return [_record(own) for own in itertools.batched(rows, ROWS_A_RECORD)]
 
 

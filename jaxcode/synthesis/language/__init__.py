@@ -3,7 +3,7 @@
 import dataclasses
 from typing import Any
 
-from jaxcode.synthesis.language import changes, dates, guards, numbers, paper, patterns, selectors, sources
+from jaxcode.synthesis.language import changes, conversions, dates, guards, numbers, paper, patterns, selectors, sources
 from jaxcode.synthesis.language.operation import OPERATIONS, Operation
 from jaxcode.synthesis.language.program import Branch, Example, Piece, Program, Row, parse, run
 
@@ -16,6 +16,7 @@ __all__ = [
     "Program",
     "Row",
     "changes",
+    "conversions",
     "dates",
     "guards",
     "numbers",

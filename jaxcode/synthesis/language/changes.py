@@ -31,7 +31,7 @@ WORDS = Domain(
     "pattern",
     (patterns.CHUNK, patterns.NAME, patterns.WORD, patterns.ALPHANUM, patterns.NUMBER, patterns.HUMP),
     patterns.price,
-    TYPE.holds,
+    PATTERN.holds,
 )
 _INNER = Domain(
     "inner",
@@ -45,30 +45,41 @@ def _joined(separator: str) -> str:
     return f"joined by {quoted(separator)}" if separator else "run together"
 
 
+def _items(pattern: Pattern, text: str) -> list[str]:
+    """The tokens of a kind, or the parts between a literal."""
+    if isinstance(pattern, Kind):
+        return patterns.tokens(pattern, text)
+    return list(filter(None, map(str.strip, text.split(pattern))))
+
+
+def _item(pattern: Pattern) -> str:
+    return pattern.noun if isinstance(pattern, Kind) else f"{quoted(pattern)}-separated part"
+
+
 class Join(Operation):
-    kind: Kind
+    pattern: Pattern
     separator: str
     role, base_price, domains = "change", 2.4, ((WORDS,), (SEPARATOR,))
 
     def __call__(self, text: str) -> str | None:
-        return self.separator.join(patterns.tokens(self.kind, text)) or None
+        return self.separator.join(_items(self.pattern, text)) or None
 
     def words(self, of: str) -> str:
-        return f"every {self.kind.noun} of {of}, {_joined(self.separator)}"
+        return f"every {_item(self.pattern)} of {of}, {_joined(self.separator)}"
 
 
 class Each(Operation):
-    kind: Kind
+    pattern: Pattern
     operation: Operation
     separator: str
     role, base_price, domains = "change", 2.4, ((WORDS,), (_INNER,), (SEPARATOR,))
 
     def __call__(self, text: str) -> str | None:
-        parts: list[Any] = list(map(self.operation, patterns.tokens(self.kind, text)))
+        parts: list[Any] = list(map(self.operation, _items(self.pattern, text)))
         return self.separator.join(parts) if parts and None not in parts else None
 
     def words(self, of: str) -> str:
-        return f"{self.operation.words(f'each {self.kind.noun} of {of}')}, {_joined(self.separator)}"
+        return f"{self.operation.words(f'each {_item(self.pattern)} of {of}')}, {_joined(self.separator)}"
 
 
 _ORDERS: dict[str, tuple[Any, str]] = {
@@ -128,6 +139,17 @@ class Strip(Operation):
 
     def words(self, of: str) -> str:
         return f"{of}, without any {noun(self.pattern)} at its {self.side}"
+
+
+class Count(Operation):
+    pattern: Pattern
+    role, base_price, domains, sampled = "change", 4.0, ((PATTERN,),), False
+
+    def __call__(self, text: str) -> str:
+        return str(len(patterns.tokens(self.pattern, text)))
+
+    def words(self, of: str) -> str:
+        return f"how often {of} has a {noun(self.pattern)}"
 
 
 class Squeeze(Operation):

@@ -13,7 +13,6 @@ from jaxcode.synthesis.language.operation import (
     Dice,
     Domain,
     Operation,
-    choices,
     is_count,
     is_index,
     is_literal,
@@ -186,7 +185,14 @@ def _proper(match: re.Match[str]) -> str:
     return word[:2] + word[2:].capitalize() if len(word) > 3 and word[0] in "ODL" and word[1] in "'\u2019" else word
 
 
-_CASES = {
+_MINOR = re.compile(r"(?<=[^\s:] )(?:A|An|And|As|At|But|By|De|Del|Der|For|In|Of|On|Or|The|To|Van|Von)(?= )")
+
+
+def _headline(text: str) -> str:
+    return _MINOR.sub(lambda match: match[0].lower(), _WORD.sub(_proper, text))
+
+
+CASES = {
     "upper": (str.upper, "in capitals", 0.0),
     "lower": (str.lower, "in small letters", 0.0),
     "proper": (lambda text: _WORD.sub(_proper, text), "with each word capitalised", 0.1),
@@ -195,8 +201,15 @@ _CASES = {
     "title": (str.title, "with every run of letters capitalised", 2.8),
     "initial": (lambda text: text[:1].upper() + text[1:], "with its first letter made a capital", 2.4),
     "camel": (lambda text: text[:1].lower() + text[1:], "with its first letter made small", 3.0),
+    "headline": (_headline, "with all but minor words capitalised", 2.0),
+    "kept": (
+        lambda text: _WORD.sub(lambda word: word[0][0].upper() + word[0][1:], text),
+        "with each word's first letter made a capital",
+        2.4,
+    ),
+    "swapped": (str.swapcase, "with capitals and small letters swapped", 4.0),
 }
-CASE = choices("case", {case: price for case, (_, _, price) in _CASES.items()})
+CASE = Domain("case", tuple(CASES)[:8], lambda case: CASES[case][2], tuple(CASES).__contains__)
 
 
 class ToCase(Operation):
@@ -204,10 +217,10 @@ class ToCase(Operation):
     role, base_price, domains = "change", 1.2, ((CASE,),)
 
     def __call__(self, text: str) -> str:
-        return _CASES[self.case][0](text)
+        return CASES[self.case][0](text)
 
     def words(self, of: str) -> str:
-        return f"{of}, {_CASES[self.case][1]}"
+        return f"{of}, {CASES[self.case][1]}"
 
 
 class Replace(Operation):

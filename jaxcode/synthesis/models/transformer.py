@@ -40,6 +40,8 @@ class Memory(NamedTuple):
     states: jax.Array  # of the output's characters
     agreement: jax.Array
     groups: jax.Array
+    reading: jax.Array  # V x D, made here so that a search makes them once
+    writing: jax.Array
 
 
 class CrossAttention(nnx.Module):
@@ -142,7 +144,8 @@ class TransformerNetwork(Network):
         output, input_ = (
             Text(self.keys(x), self.values(x), text != PAD) for x, text in zip(states, texts, strict=True)
         )
-        return Memory(output, input_, states[0], features.agreement(*texts), examples.groups)
+        tables = map(self._table, (self.reading, self.writing))
+        return Memory(output, input_, states[0], features.agreement(*texts), examples.groups, *tables)
 
     def _decode(
         self, memory: Memory, previous_BxGxT: jax.Array, cursors_BxExT: jax.Array, place: jax.Array, caches: list[Any]
@@ -154,15 +157,13 @@ class TransformerNetwork(Network):
         )
         own = jnp.einsum("beto,beod->betd", links[0][features.CURSOR], memory.states) / 2
         own += (3 * self.stretches(stretch)).astype(self.dtype)
-        task = 3 * (
-            self._table(self.reading)[previous_BxGxT] + self.places(place.clip(max=_PLACES - 1)).astype(self.dtype)
-        )
+        task = 3 * (memory.reading[previous_BxGxT] + self.places(place.clip(max=_PLACES - 1)).astype(self.dtype))
         run, kept = jax.checkpoint(Layer.__call__) if self.remat else Layer.__call__, []
         for layer, cache in zip(self.layers, caches, strict=True):
             task, own, cache = run(layer, task, own, memory, links, cache, place)
             kept.append(cache)
         task += self.down(jax.nn.relu(self.up(_norm(task))))
-        logits = jnp.matmul(_norm(task), self._table(self.writing).T, preferred_element_type=jnp.float32)
+        logits = jnp.matmul(_norm(task), memory.writing.T, preferred_element_type=jnp.float32)
         return logits / 2 + 4 * self.bias[...], kept
 
     def logits(self, memory: Memory, previous_BxGxT: jax.Array, cursors_BxExT: jax.Array) -> jax.Array:

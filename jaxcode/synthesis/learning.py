@@ -1,0 +1,76 @@
+"""From examples to a program: the search goes first, and the network decides ties and misses."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from jaxcode.synthesis.language import Example, Row
+from jaxcode.synthesis.learned import MOST_RIVALS, NEAR, Learned, Rival, Typo, is_all_constant
+from jaxcode.synthesis.search.evidence import shape
+from jaxcode.synthesis.search.explanations import Candidate, Explainer, diverse
+
+if TYPE_CHECKING:
+    from jaxcode.synthesis.synthesiser import Synthesiser
+
+# Loading the network takes a second, so it is asked for only when it is needed.
+type Network = Callable[[], "Synthesiser"]
+
+_SAMPLE, _LOOKED_AT = 32, 2000
+TIE, _MOST_TIED, SAY = 1.5, 16, 0.25
+_BEAM, _SHOWN, _HABITUAL = 32, 8, 100
+EVIDENCE = 0.7
+
+
+def _sample(rows: Sequence[Row]) -> list[Row]:
+    """Rows of every shape, and then others from all over the table."""
+    rows = [row for row in dict.fromkeys(rows[:: 1 + len(rows) // _LOOKED_AT]) if any(map(str.strip, row))]
+    shaped = [rows[place] for place in diverse(list(map(shape, rows)), _SAMPLE // 2)]
+    return list(dict.fromkeys([*shaped, *rows[:: 1 + len(rows) // _SAMPLE], *rows]))[:_SAMPLE]
+
+
+def _proposed(explainer: Explainer, synthesiser: "Synthesiser") -> list[Candidate]:
+    shown = explainer.examples[:_SHOWN]
+    proposals = synthesiser.propose([shown], _BEAM, prune=True, keep=1)[0]
+    proposals = proposals or synthesiser.propose([shown], _BEAM, prune=False, keep=_BEAM)[0]
+    found = [each for score, program in proposals for each in explainer.judged(-score, -score, program)]
+    return sorted(found, key=lambda each: each.price)
+
+
+def _reranked(candidates: list[Candidate], explainer: Explainer, network: Network) -> list[Candidate]:
+    tied = [each for each in candidates[:_MOST_TIED] if each.price <= candidates[0].price + TIE]
+    answers = {tuple(map(each.program, explainer.rows)) for each in tied}
+    if len(tied) == 1 or (explainer.rows and len(answers) == 1):
+        return candidates
+    shown = [each for number, each in enumerate(explainer.examples) if number not in tied[0].missed][:_SHOWN]
+    scores = network().score(shown, [each.program for each in tied])
+    if (own := scores[0]) is None:
+        return candidates
+    for place, score in enumerate(scores):
+        change = 0.0 if score is None else SAY * (own - score)
+        candidates[place] = tied[place]._replace(price=tied[place].price + change, prior=tied[place].prior + change)
+    return sorted(candidates, key=lambda each: each.price)
+
+
+def _rivals(candidates: list[Candidate], examples: Sequence[Example]) -> list[Rival]:
+    """That rows look odd to a program is weak proof against it, so here their evidence counts for less."""
+    best, shown = candidates[0], examples[:_HABITUAL]
+    prices = [max(0.0, EVIDENCE * (x.price - best.price) + (1 - EVIDENCE) * (x.prior - best.prior)) for x in candidates]
+    near = sorted((pair for pair in zip(prices, candidates, strict=True) if pair[0] <= NEAR), key=lambda pair: pair[0])
+    return [Rival.of(each.program, price, shown) for price, each in near[:MOST_RIVALS]]
+
+
+def learn(examples: Sequence[Example], rows: Sequence[Row], network: Network | None) -> Learned | None:
+    """`rows` are those still to be filled."""
+    explainer = Explainer(examples, _sample(rows))
+    candidates = explainer.candidates()
+    first = candidates[0].program if candidates else None
+    if network:
+        candidates = _reranked(candidates, explainer, network) if candidates else _proposed(explainer, network())
+    if not candidates:
+        return None
+    best = candidates[0]
+    differs = first is None or (
+        any(first(x) != best.program(x) for x in explainer.rows) if rows else first != best.program
+    )
+    typos = [Typo(number, best.program(examples[number][0])) for number in best.missed]
+    is_lone = len(examples) == 1 and is_all_constant(best.program)
+    return Learned(_rivals(candidates, examples), typos, is_lone_constant=is_lone, network_decided=differs)

@@ -1,0 +1,56 @@
+"""How the price of a piece changes in the company of those before it."""
+
+from jaxcode.synthesis.language import Branch, Piece
+from jaxcode.synthesis.language.dates import DatePart, Later, RoundTime
+from jaxcode.synthesis.language.numbers import Add, Round
+from jaxcode.synthesis.language.paper import ToCase
+from jaxcode.synthesis.language.program import is_constant
+
+_SHARED = 0.75  # what comes off the price of operations that an earlier piece starts with too
+_RANGE, _CLASH = 2.2, 2.5
+
+
+def stems(piece: Piece) -> dict[Piece, float]:
+    """Every start of the piece, with its price."""
+    prices = [] if is_constant(piece) else [operation.price() for operation in piece]
+    return {piece[:count]: sum(prices[:count]) for count in range(1, len(prices) + 1)}
+
+
+def keys(piece: Piece) -> list[Piece]:
+    """The stems by which an earlier piece could make this one cheap."""
+    ends = [
+        n for n, each in enumerate(piece, 1) if each.role == "reader" or isinstance(each, Round | RoundTime | Later)
+    ]
+    return [piece[:end] for end in ends[-2:]]
+
+
+def _part(piece: Piece) -> tuple[Piece, str] | None:
+    """The moment that a piece writes a part of, and which part."""
+    place = next((place for place, each in enumerate(piece) if isinstance(each, DatePart)), None)
+    return None if place is None else (piece[:place], piece[place].arguments[0])
+
+
+def _clash(before: Branch, piece: Piece) -> bool:
+    """The parts of one date or time come from one moment, and a 24-hour clock has no AM. A second hour starts anew."""
+    if not (own := _part(piece)) or not (earlier := list(filter(None, map(_part, before)))):
+        return False
+    (moment, field), (last_moment, last_field) = own, earlier[-1]
+    if field[0] in "Aa":
+        hours = [each for _, each in earlier if each[0] in "Hh"]
+        return moment != last_moment or any(hour[0] == "H" for hour in hours[-1:])
+    again = field[0] in "Hh" and any(each[0] in "Hh" for _, each in earlier)
+    again = again or any(each == field for _, each in earlier) > (last_field[0] in "Hh")
+    return moment == last_moment if again and field[0] in "Hh" else moment != last_moment and not again
+
+
+def adjustment(before: Branch, known: dict[Piece, float], piece: Piece) -> float:
+    """`known` has the stems of the pieces before."""
+    if not known or is_constant(piece):
+        return 0.0
+    count = next((count for count in range(len(piece) - 1, 0, -1) if piece[:count] in known), 0)
+    change = -_SHARED * known[piece[:count]] if count else 0.0
+    if count and isinstance(piece[count - 1], Round | RoundTime) and isinstance(piece[count], Add | Later):
+        change -= _RANGE  # its other end
+    if isinstance(piece[-1], ToCase) and any(earlier[-1] == piece[-1] for earlier in before):
+        change -= _SHARED * piece[-1].price()
+    return change + _CLASH * _clash(before, piece)

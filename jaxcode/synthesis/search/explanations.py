@@ -1,0 +1,204 @@
+"""Whole programs. The examples may follow one rule, one rule but for typos, a rule for each format, or a table."""
+
+import collections
+import functools
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from jaxcode.synthesis.language import Branch, Example, Program, Row, patterns, run
+from jaxcode.synthesis.language.changes import Lookup
+from jaxcode.synthesis.language.paper import GetToken
+from jaxcode.synthesis.language.program import is_constant, is_guard
+from jaxcode.synthesis.language.sources import Column
+from jaxcode.synthesis.search import conditions
+from jaxcode.synthesis.search.evidence import Evidence, shape
+from jaxcode.synthesis.search.lattice import Lattice, Priced
+from jaxcode.synthesis.search.typos import SLIP, Typos
+from jaxcode.synthesis.search.ways import Budget, Way, way
+
+type Subset = frozenset[int]  # of the examples
+
+_WORK = 1_200_000
+_FIRST_TAKEN, _MOST_TAKEN, _MOST_BRANCHES, _KEPT = 5, 12, 4, 48
+BRANCH = 3.0  # the price of having one more
+_PLAIN = 7.0  # a program with no dearer piece needs no other explanation
+
+
+class Candidate(NamedTuple):
+    price: float
+    prior: float  # the price without the evidence of unfilled rows
+    program: Program
+    missed: tuple[int, ...] = ()  # examples that it takes for typos
+
+
+class _Plan(NamedTuple):
+    """A list of branches, before their pieces are chosen."""
+
+    price: float
+    steps: tuple[tuple[Subset, list[Way]], ...]  # each with the guards that would do; none for the last
+
+
+def diverse(keys: Sequence[object], count: int) -> list[int]:
+    """The places of the first items of each key, then of the second ones, and so on."""
+    seen: collections.Counter[object] = collections.Counter()
+    ranks = [seen.update([key]) or seen[key] for key in keys]
+    return sorted(sorted(range(len(keys)), key=ranks.__getitem__)[:count])
+
+
+def _least(candidates: Sequence[Candidate]) -> float:
+    return min((each.price for each in candidates), default=math.inf)
+
+
+class Explainer:
+    def __init__(self, examples: Sequence[Example], rows: Sequence[Row]) -> None:
+        """`rows` are a sample of the unfilled ones."""
+        self.examples, self.rows, self.budget = examples, rows, Budget(_WORK)
+        self.typos = Typos(examples, rows, self.budget)
+        self._lattice = functools.cache(lambda subset: Lattice([examples[n] for n in sorted(subset)], self.budget))
+        self._branches = functools.cache(self._make_branches)
+        self._plans = functools.cache(self._make_plans)
+
+    def _make_branches(self, subset: Subset, rows: tuple[int, ...] | None = None) -> list[Priced]:
+        own = self.rows if rows is None else [self.rows[number] for number in rows]
+        evidence = Evidence([self.examples[number][0] for number in sorted(subset)], own, len(self.rows))
+        return self._lattice(subset).branches(evidence)
+
+    def judged(self, price: float, prior: float, program: Program) -> list[Candidate]:
+        """Against all the examples. Empty if it misses too many."""
+        extra, missed = self.typos.price(program)
+        self.budget.spend(4 * len(self.examples))
+        return [Candidate(price + extra, prior + extra, program, missed)] if extra < math.inf else []
+
+    def _single(self, subset: Subset, bound: float) -> list[Candidate]:
+        if self.budget.left <= 0 or self._lattice(subset).least >= bound:
+            return []
+        found = self._branches(subset)
+        return [each for price, prior, branch in found for each in self.judged(price, prior, Program((branch,)))]
+
+    def _least_of(self, subset: Subset) -> float:
+        if len(subset) > 2 and any(
+            self._least_of(frozenset(pair)) == math.inf for pair in itertools.pairwise(sorted(subset))
+        ):
+            return math.inf
+        return self._lattice(subset).least if self.budget.left > 0 else math.inf
+
+    def _make_plans(self, subset: Subset, branches: int) -> list[_Plan]:
+        plans = [_Plan(self._least_of(subset), ((subset, []),))]
+        members = sorted(subset)
+        if branches > 1 and len(subset) > 1:
+            parted = conditions.partitions([self.examples[number][0] for number in members])
+            self.budget.spend(700 * len(subset))
+            for places, guards in sorted(parted.items(), key=lambda item: item[1][0].price):
+                holding = frozenset(members[place] for place in places)
+                price = BRANCH + guards[0].price
+                if price < plans[0].price and (price := price + self._least_of(holding)) < plans[0].price + 3:
+                    rest = subset - holding
+                    for after in self._plans(rest, 1 if self._least_of(rest) < math.inf else branches - 1)[:1]:
+                        plans.append(_Plan(price + after.price, ((holding, guards), *after.steps)))
+                        plans.sort(key=lambda plan: plan.price)
+        return [plan for plan in plans[:4] if plan.price < math.inf]
+
+    def _filled(
+        self, steps: Sequence[tuple[Subset, list[Way]]], rows: tuple[int, ...]
+    ) -> list[tuple[float, float, list[Branch]]]:
+        """Rows are evidence for the branch that they come to."""
+        (subset, guards), rest = steps[0], steps[1:]
+        if not rest:
+            return [(price, prior, [branch]) for price, prior, branch in self._branches(subset, rows)[:8]]
+        found, routes = [], set()
+        for guard in guards:
+            own = tuple(number for number in rows if run(guard.piece, self.rows[number]) is not None)
+            routes.add(own)
+            if len(routes) > 3:
+                break
+            firsts, others = self._branches(subset, own)[:8], self._filled(rest, tuple(n for n in rows if n not in own))
+            extra = BRANCH + guard.price
+            for (a, first), (b, other) in itertools.product(enumerate(firsts), enumerate(others)):
+                if a == 0 or b == 0:
+                    branches = [(guard.piece, *first.branch), *other[2]]
+                    found.append((first.price + other[0] + extra, first.prior + other[1] + extra, branches))
+        return sorted(found, key=lambda each: each[0])[:16]
+
+    def _is_credible(self, plan: _Plan, branches: list[Branch]) -> bool:
+        """Any examples at all can be told apart and answered by heart."""
+        by_heart = [
+            len(subset) == 1
+            and 2 * sum(len(piece[0].arguments[0]) for piece in branch if is_constant(piece))
+            > len(self.examples[min(subset)][1])
+            for (subset, _), branch in zip(plan.steps, branches, strict=True)
+        ]
+        copies = any(not is_constant(piece) and not is_guard(piece) for branch in branches for piece in branch)
+        return sum(by_heart) <= (1 if copies or sum(len(subset) for subset, _ in plan.steps) > 3 else 0)
+
+    def _conditional(self, subset: Subset, bound: float) -> Iterator[Candidate]:
+        for plan in self._plans(subset, _MOST_BRANCHES):
+            if len(plan.steps) > 1 and plan.price < bound:
+                for price, prior, branches in self._filled(plan.steps, tuple(range(len(self.rows)))):
+                    if self._is_credible(plan, branches):
+                        yield from self.judged(price, prior, Program.of(*branches))
+
+    def _lookups(self) -> Iterator[Candidate]:
+        """A table is believed only if its keys come up again, or its values do."""
+        rows, outputs = zip(*self.examples, strict=True)
+        parts = [Way(0.0, ()), *(way(GetToken, kind, n) for kind in (patterns.NAME, patterns.NUMBER) for n in (1, -1))]
+        for column, part in itertools.product(range(1, len(rows[0]) + 1), parts):
+            key = way(Column, column).then(part)
+            keys: list = [run(key.piece, row) for row in rows]
+            table = dict(zip(keys, outputs, strict=True))
+            if (
+                None in table
+                or len(set(outputs)) == 1
+                or any(table[k] != out for k, out in zip(keys, outputs, strict=True))
+            ):
+                continue
+            lookup = key.then(way(Lookup, tuple(table.items())))
+            known = sum(run(lookup.piece, row) is not None for row in self.rows) / max(1, len(self.rows))
+            recurs = known >= (0.5 if part.piece else 0.25) and len(self.rows) > 3 * bool(part.piece)
+            if (
+                recurs
+                or len(table) < len(keys) - bool(part.piece)
+                or (not part.piece and 1 < len(set(outputs)) < len(table))
+            ):
+                entries = sum(3.0 + 0.3 * min(len(text), 20) for text in table.values())
+                price = key.price + 3 + entries + 8.0 * (1 - known) + 4.0 * bool(part.piece)
+                yield Candidate(price, price, Program.of([lookup.piece]))
+
+    def _explain(self, subset: Subset) -> list[Candidate]:
+        found = self._single(subset, math.inf)
+        best = min(found, default=None, key=lambda each: each.price)
+        pieces = [piece for piece in best.program.branches[0] if not is_constant(piece)] if best else []
+        if best and not best.missed and best.price < min(SLIP + 3 + _PLAIN * len(pieces), _PLAIN * (len(pieces) + 0.5)):
+            return found
+        for count in (1, 2):
+            for kept in itertools.combinations(sorted(subset), len(subset) - count) if len(subset) >= 2 * count else ():
+                if (bound := _least(found) - count * SLIP) > 1 and (count == 1 or len(subset) <= _FIRST_TAKEN):
+                    found += self._single(frozenset(kept), bound)
+        return found + list(self._conditional(subset, _least(found) + 2))
+
+    def candidates(self) -> list[Candidate]:
+        """Of many examples only a few are searched, and then also each that the best program misses."""
+        keys = [(shape(row), shape([output])) for row, output in self.examples]
+        taken, found = frozenset(diverse(keys, _FIRST_TAKEN)), list(self._lookups())
+        while True:
+            found += self._explain(taken)
+            best = min(found, default=None, key=lambda each: each.price)
+            if best and not isinstance(best.program.branches[0][-1:] and best.program.branches[0][-1][-1], Lookup):
+                missed = list(best.missed)
+            else:  # what fits those taken, and so tells which others matter
+                trial = self._trial(taken)
+                missed = [n for n, (row, output) in enumerate(self.examples) if trial and trial(row) != output]
+            more = [number for number in missed if number not in taken]
+            if not more or len(taken) >= _MOST_TAKEN or self.budget.left <= 0:
+                break
+            taken |= {more[0]}
+        distinct = {each.program: each for each in sorted(found, key=lambda each: -each.price)}
+        return sorted(distinct.values(), key=lambda each: each.price)[:_KEPT]
+
+    def _trial(self, taken: Subset) -> Program | None:
+        if len(taken) == len(self.examples):
+            return None
+        plans = self._plans(taken, _MOST_BRANCHES)
+        filled = self._filled(plans[0].steps, ()) if plans else []
+        return Program.of(*filled[0][2]) if filled else None
