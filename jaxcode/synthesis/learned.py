@@ -19,7 +19,7 @@ from jaxcode.synthesis.search.evidence import Habits, Surprise
 FORMAT = 1
 DISAGREE, UNLIKE, INAPPLICABLE = "programs that fit the examples disagree", "unlike any example", "no program applies"
 NEAR, MOST_RIVALS = 3.0, 24  # how much dearer than the best a rival may be
-CLOSE = 1.0  # an answer must be this much cheaper than any other to be sure
+CLOSE = 1.5  # an answer must be this much cheaper than any other to be sure
 ROW_WEIGHTS = (0.0, 3.0, 0.4, 1.5, 0.3)  # of each kind of surprise
 _SIGNS = str.maketrans(string.ascii_letters + string.digits, "a" * 26 + "A" * 26 + "0" * 10)
 _SMALL_LETTERS = re.compile(r"[a\u00df-\u00f6\u00f8-\u00ff]{2,}")

@@ -45,7 +45,7 @@ def _joined(separator: str) -> str:
     return f"joined by {quoted(separator)}" if separator else "run together"
 
 
-def _items(pattern: Pattern, text: str) -> list[str]:
+def items(pattern: Pattern, text: str) -> list[str]:
     """The tokens of a kind, or the parts between a literal."""
     if isinstance(pattern, Kind):
         return patterns.tokens(pattern, text)
@@ -62,7 +62,7 @@ class Join(Operation):
     role, base_price, domains = "change", 2.4, ((WORDS,), (SEPARATOR,))
 
     def __call__(self, text: str) -> str | None:
-        return self.separator.join(_items(self.pattern, text)) or None
+        return self.separator.join(items(self.pattern, text)) or None
 
     def words(self, of: str) -> str:
         return f"every {_item(self.pattern)} of {of}, {_joined(self.separator)}"
@@ -75,7 +75,7 @@ class Each(Operation):
     role, base_price, domains = "change", 2.4, ((WORDS,), (_INNER,), (SEPARATOR,))
 
     def __call__(self, text: str) -> str | None:
-        parts: list[Any] = list(map(self.operation, _items(self.pattern, text)))
+        parts: list[Any] = list(map(self.operation, items(self.pattern, text)))
         return self.separator.join(parts) if parts and None not in parts else None
 
     def words(self, of: str) -> str:

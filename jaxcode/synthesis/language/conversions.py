@@ -74,7 +74,7 @@ def _unspelled(text: str) -> str | None:
     return str(total + part) if words else None
 
 
-def _whole(write: Callable[[int], str]) -> Conversion:
+def _whole(write: Callable[[int], str | None]) -> Conversion:
     return lambda text: write(int(text)) if re.fullmatch("[0-9]{1,15}", text) else None
 
 
@@ -89,8 +89,15 @@ def _both_ways(name: str, code: str, pairs: Callable[[], Iterable[tuple[str, str
     return {f"{code} to {name}": look_up(0), f"{name} to {code}": look_up(1)}
 
 
-def _numbered(write: Callable[[int], str], most: int) -> Callable[[], Iterable[tuple[str, str]]]:
-    return lambda: ((str(number), write(number)) for number in range(1, most + 1))
+def _unroman(text: str) -> str | None:
+    number = sum(_ROMAN[symbol] for symbol in re.findall("|".join(_ROMAN), text.upper()[:16]))
+    return str(number) if text and _roman(number) == text.upper() else None
+
+
+def _unletters(text: str) -> str | None:
+    if not re.fullmatch("[A-Za-z]{1,3}", text):
+        return None
+    return str(functools.reduce(lambda total, char: 26 * total + ord(char) - 64, text.upper(), 0))
 
 
 def _base(name: str, spec: str, base: int) -> dict[str, Conversion]:
@@ -117,8 +124,10 @@ CONVERSIONS: dict[str, Conversion] = {
     **_both_ways("language", "ISO code", lambda: (pair for pair in _locale("languages") if len(pair[0]) == 2)),
     **_both_ways("currency", "ISO code", lambda: _locale("currencies")),
     **_both_ways("weekday", "abbreviation", _weekdays),
-    **_both_ways("Roman numerals", "number", _numbered(_roman, 3999)),
-    **_both_ways("column letters", "number", _numbered(_letters, 16_384)),
+    "number to Roman numerals": _whole(lambda number: _roman(number) if 0 < number < 4000 else None),
+    "Roman numerals to number": _unroman,
+    "number to column letters": _whole(lambda number: _letters(number) or None),
+    "column letters to number": _unletters,
     **{name: each for base, row in _BASES.items() for name, each in _base(base, *row).items()},
     "number to words": _whole(_spelled),
     "words to number": _unspelled,

@@ -1,5 +1,8 @@
 """How the price of a piece changes in the company of those before it."""
 
+import collections
+from collections.abc import Iterable
+
 from jaxcode.synthesis.language import Branch, Piece
 from jaxcode.synthesis.language.dates import DatePart, Later, RoundTime
 from jaxcode.synthesis.language.numbers import Add, Round
@@ -7,7 +10,7 @@ from jaxcode.synthesis.language.paper import ToCase
 from jaxcode.synthesis.language.program import is_constant
 
 _SHARED = 0.75  # what comes off the price of operations that an earlier piece starts with too
-_RANGE, _CLASH = 2.2, 2.5
+_RANGE, _CLASH, _MOST_RANGES = 2.2, 2.5, 6
 
 
 def stems(piece: Piece) -> dict[Piece, float]:
@@ -22,6 +25,24 @@ def keys(piece: Piece) -> list[Piece]:
         n for n, each in enumerate(piece, 1) if each.role == "reader" or isinstance(each, Round | RoundTime | Later)
     ]
     return [piece[:end] for end in ends[-2:]]
+
+
+def ranges(edges: Iterable[list[Piece]]) -> list[Piece]:
+    """The few roundings that could write most of a range, from the pieces of each edge."""
+    starts: collections.Counter[Piece] = collections.Counter()
+    ends: collections.Counter[Piece] = collections.Counter()
+    for pieces in edges:
+        cuts = [(x, n) for x in pieces for n, each in enumerate(x, 1) if isinstance(each, Round | RoundTime)]
+        for counter, is_end in ((starts, False), (ends, True)):
+            own = (x[:n] for x, n in cuts if any(isinstance(each, Add | Later) for each in x[n : n + 1]) == is_end)
+            counter.update(list(dict.fromkeys(own)))
+    both = [stem for stem in ends if stem in starts]
+    return sorted(both, key=lambda stem: stems(stem)[stem] - 2 * (starts[stem] + ends[stem]))[:_MOST_RANGES]
+
+
+def in_advance(stem: Piece) -> tuple[float, dict[Piece, float]]:
+    """What to pay so that a stem counts as shared from the start."""
+    return _SHARED * stems(stem)[stem], stems(stem)
 
 
 def _part(piece: Piece) -> tuple[Piece, str] | None:
@@ -51,6 +72,8 @@ def adjustment(before: Branch, known: dict[Piece, float], piece: Piece) -> float
     change = -_SHARED * known[piece[:count]] if count else 0.0
     if count and isinstance(piece[count - 1], Round | RoundTime) and isinstance(piece[count], Add | Later):
         change -= _RANGE  # its other end
+    elif any(isinstance(each, Later) for each in piece) and any(map(_part, before)):
+        change += _CLASH  # the end of a range that nothing started
     if isinstance(piece[-1], ToCase) and any(earlier[-1] == piece[-1] for earlier in before):
         change -= _SHARED * piece[-1].price()
     return change + _CLASH * _clash(before, piece)

@@ -41,6 +41,7 @@ class Look(NamedTuple):
 
     sorts: frozenset[str]
     length: int
+    ends: str  # the sorts of its first and last characters
     places: list[tuple[str, str]]  # both sides of each place where the cell has that text
 
 
@@ -52,7 +53,7 @@ def _look(cell: str, text: str) -> Look:
         places.append(
             (_side(cell[max(0, at - _BESIDE) : at][::-1]), _side(cell[at + len(text) : at + len(text) + _BESIDE]))
         )
-    return Look(frozenset(map(_sort, set(text))), len(text), places)
+    return Look(frozenset(map(_sort, set(text))), len(text), "".join(map(_sort, text[:1] + text[-1:])), places)
 
 
 def look(piece: Piece, row: Row) -> Look | None:
@@ -74,8 +75,10 @@ class Surprise(NamedTuple):
     failed: int = 0
     torn: int = 0  # a cut touches a sort of character that it touched in no example
     moved: int = 0  # only what lies beyond the spaces is new
-    alien: int = 0  # the selected text lacks letters or digits that it always had, or has them for the first time
-    strange: int = 0  # it has a new symbol, or a new length where there was only one
+    alien: int = (
+        0  # the selected text gains or loses letters or digits, gains a symbol at an end, or is no more all digits
+    )
+    strange: int = 0  # it gains or loses any symbol, or has a new length where there was only one
 
     def join(self, other: "Surprise") -> "Surprise":
         return Surprise(*map(int.__or__, self, other))
@@ -95,7 +98,7 @@ class Habits(NamedTuple):
         if not (looks := [own for row in rows if (own := look(piece, row))]):
             return None
         ever = frozenset().union(*(own.sorts for own in looks))
-        always = ever.intersection("a0", *(own.sorts for own in looks))
+        always = ever.intersection(*(own.sorts for own in looks)) - {" "}
         # Where a cell has the text twice, it is the place that is like those of the other examples.
         places = [
             max(own.places, key=lambda x: sum(x in other.places for other in looks)) for own in looks if own.places
@@ -111,8 +114,8 @@ class Habits(NamedTuple):
         if not (usual := any(left in self.lefts and right in self.rights for left, right in own.places)):
             touched = [{side[0] for side in sides} for sides in (self.lefts, self.rights)]
             torn = all(left[0] not in touched[0] or right[0] not in touched[1] for left, right in own.places)
-        new = own.sorts.difference(self.ever)
-        alien = not own.sorts.issuperset(self.always) or "a" in new or "0" in new
+        new = own.sorts.difference(self.ever).union(set(self.always) - own.sorts)
+        alien = bool(new) and (self.ever == "0" or not new.isdisjoint("a0" + own.ends.strip(" .")))
         return Surprise(0, torn, not usual and not torn, alien, bool(new) or self.length not in (0, own.length))
 
 

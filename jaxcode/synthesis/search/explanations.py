@@ -20,7 +20,7 @@ from jaxcode.synthesis.search.ways import Budget, Way, way
 
 type Subset = frozenset[int]  # of the examples
 
-_WORK = 1_200_000
+_WORK = 1_100_000
 _FIRST_TAKEN, _MOST_TAKEN, _MOST_BRANCHES, _KEPT = 5, 12, 4, 48
 BRANCH = 3.0  # the price of having one more
 _PLAIN = 7.0  # a program with no dearer piece needs no other explanation
@@ -55,10 +55,16 @@ class Explainer:
     def __init__(self, examples: Sequence[Example], rows: Sequence[Row]) -> None:
         """`rows` are a sample of the unfilled ones."""
         self.examples, self.rows, self.budget = examples, rows, Budget(_WORK)
-        self.typos = Typos(examples, rows, self.budget)
-        self._lattice = functools.cache(lambda subset: Lattice([examples[n] for n in sorted(subset)], self.budget))
+        self.typos = Typos(examples, rows, Budget(_WORK / 3))
+        self._shapes = [shape(row) for row, _ in examples]
+        self._lattice = functools.cache(self._make_lattice)
         self._branches = functools.cache(self._make_branches)
         self._plans = functools.cache(self._make_plans)
+
+    def _make_lattice(self, subset: Subset) -> Lattice:
+        """None may use up all the work, since the first to be tried may have a typo in it."""
+        share = 0.35 if len(subset) == len(self.examples) else 0.18
+        return Lattice([self.examples[number] for number in sorted(subset)], Budget(share * _WORK, self.budget))
 
     def _make_branches(self, subset: Subset, rows: tuple[int, ...] | None = None) -> list[Priced]:
         own = self.rows if rows is None else [self.rows[number] for number in rows]
@@ -121,23 +127,25 @@ class Explainer:
                     found.append((first.price + other[0] + extra, first.prior + other[1] + extra, branches))
         return sorted(found, key=lambda each: each[0])[:16]
 
-    def _is_credible(self, plan: _Plan, branches: list[Branch]) -> bool:
-        """Any examples at all can be told apart and answered by heart."""
-        by_heart = [
-            len(subset) == 1
-            and 2 * sum(len(piece[0].arguments[0]) for piece in branch if is_constant(piece))
-            > len(self.examples[min(subset)][1])
-            for (subset, _), branch in zip(plan.steps, branches, strict=True)
-        ]
+    def _suspicion(self, plan: _Plan, branches: list[Branch]) -> float:
+        """Any examples at all can be told apart and answered by heart, and so can a typo."""
+        price, by_heart = 0.0, 0
+        for (subset, _), branch in zip(plan.steps, branches, strict=True):
+            if len(subset) == 1:
+                constant = sum(len(piece[0].arguments[0]) for piece in branch if is_constant(piece))
+                by_heart += (is_by_heart := 2 * constant > len(self.examples[min(subset)][1]))
+                unique = self._shapes.count(self._shapes[min(subset)]) == 1
+                if not (unique and self.typos.is_real_format(min(subset))):
+                    price += (3.0 if self.rows or not unique else 1.0) * (1 + is_by_heart)
         copies = any(not is_constant(piece) and not is_guard(piece) for branch in branches for piece in branch)
-        return sum(by_heart) <= (1 if copies or sum(len(subset) for subset, _ in plan.steps) > 3 else 0)
+        return price if by_heart <= (copies or len(self.examples) > 3) else math.inf
 
     def _conditional(self, subset: Subset, bound: float) -> Iterator[Candidate]:
         for plan in self._plans(subset, _MOST_BRANCHES):
             if len(plan.steps) > 1 and plan.price < bound:
                 for price, prior, branches in self._filled(plan.steps, tuple(range(len(self.rows)))):
-                    if self._is_credible(plan, branches):
-                        yield from self.judged(price, prior, Program.of(*branches))
+                    if (more := self._suspicion(plan, branches)) < math.inf:
+                        yield from self.judged(price + more, prior + more, Program.of(*branches))
 
     def _lookups(self) -> Iterator[Candidate]:
         """A table is believed only if its keys come up again, or its values do."""
@@ -179,7 +187,7 @@ class Explainer:
 
     def candidates(self) -> list[Candidate]:
         """Of many examples only a few are searched, and then also each that the best program misses."""
-        keys = [(shape(row), shape([output])) for row, output in self.examples]
+        keys = list(zip(self._shapes, (shape([output]) for _, output in self.examples), strict=True))
         taken, found = frozenset(diverse(keys, _FIRST_TAKEN)), list(self._lookups())
         while True:
             found += self._explain(taken)

@@ -17,6 +17,7 @@ from jaxcode.synthesis.language.changes import (
     ReplaceWord,
     Squeeze,
     Strip,
+    items,
 )
 from jaxcode.synthesis.language.conversions import CONVERSIONS, Convert
 from jaxcode.synthesis.language.paper import GetAll, GetFirst, GetToken, Replace, ToCase, Trim
@@ -56,6 +57,15 @@ _OF_MIXED = [
 ]
 _LISTED = (kinds.CAPITAL, kinds.AMOUNT, kinds.ACRONYM, kinds.CODE, kinds.EMAIL, kinds.BRACKETED, kinds.FOUR_DIGITS)
 _CONVERSIONS = [way(Convert, name) for name in CONVERSIONS]
+
+
+def unproven(change: Way, values: Values) -> float:
+    """What it costs more to go over all the tokens where every example has the same few."""
+    operation = change.piece[0]
+    if not isinstance(operation, Join | Each):
+        return 0.0
+    counts = {len(items(operation.pattern, text)) for text in values}
+    return 1.5 * (len(counts) == 1 and max(counts) < 4)
 
 
 class Rewrites:

@@ -16,7 +16,7 @@ from jaxcode.synthesis.language.numbers import Calculate
 from jaxcode.synthesis.language.paper import CASES, GetAll, ToCase
 from jaxcode.synthesis.language.sources import Column, Columns, NumberedRow, RowNumber, Without
 from jaxcode.synthesis.search import quantities, slices, times
-from jaxcode.synthesis.search.rewrites import Rewrites
+from jaxcode.synthesis.search.rewrites import Rewrites, unproven
 from jaxcode.synthesis.search.ways import Budget, Found, Values, Way, applied, chained, cheapest, dearer, way
 
 type Cursors = tuple[int, ...]
@@ -180,7 +180,7 @@ class Stock:
                 value = value and operation(value)
             if value is not None and _folded(value) in self._folded[probe]:
                 if (values := applied(change.piece, texts)) and values != texts and self._fits(values):
-                    self._add(values, _offer(ways, [change]))
+                    self._add(values, _offer(ways, [dearer(change, unproven(change, texts))]))
         self._budget.spend(count * (2 + len(texts[probe]) / 15))
 
     def _add_dates(self, fields: Found) -> None:
@@ -217,10 +217,16 @@ class Stock:
         return values is not None and all(map(str.startswith, self.outputs, values, cursors))
 
     def _counted(self, cursors: Cursors) -> Iterator[tuple[Values, Offer]]:
-        for target, (read, ways) in itertools.product(quantities.written(self.outputs, cursors), self._numbers.items()):
+        if any(
+            re.fullmatch("[0-9]{2}", output[max(0, at - 1) : at + 1])
+            for output, at in zip(self.outputs, cursors, strict=True)
+        ):
+            return
+        targets = (each for each in quantities.written(self.outputs, cursors) if any(each.numbers) or not cursors[0])
+        for target, (read, ways) in itertools.product(targets, self._numbers.items()):
             found: Found = {}
-            for steps in quantities.explain(read, target) if self._budget.spend(120) else ():
-                self._budget.spend(8)
+            for steps in quantities.explain(read, target) if self._budget.spend(160) else ():
+                self._budget.spend(15)
                 if self._goes_on(applied(steps.piece, read[:1]), cursors):
                     if (values := applied(steps.piece, read)) and self._goes_on(values, cursors):
                         found.setdefault(values, []).append(steps)

@@ -1,6 +1,7 @@
 """Whether an example that a program misses could be a slip of the keys, and how unlikely that is."""
 
 import math
+import string
 from collections.abc import Iterator, Sequence
 
 from rapidfuzz.distance import OSA
@@ -9,10 +10,10 @@ from jaxcode.synthesis.language import Example, Program, Row
 from jaxcode.synthesis.search.evidence import shape
 from jaxcode.synthesis.search.ways import Budget
 
-SLIP = 8.0  # one character wrong
+SLIP = 7.0  # one character wrong
 _BLUNDER = 24.0  # an example that is simply wrong
 _REAL_FORMAT = 6.0
-_LONGEST_REPAIRED = 300
+_MOST_WORK = 60_000
 
 
 def _repairs(row: Row, alphabet: str) -> Iterator[Row]:
@@ -29,23 +30,24 @@ class Typos:
         self._examples, self._budget = examples, budget
         self._shapes, self._shapes_of_rows = [shape(row) for row, _ in examples], set(map(shape, rows))
         self._symbols = "".join({char: None for row, _ in examples[:8] for char in "".join(row) if not char.isalnum()})
-        self._repaired: dict[tuple[int, str | None], bool] = {}
+        self._repaired: dict[tuple, bool] = {}
 
-    def _is_repairable(self, program: Program, number: int, got: str | None) -> bool:
-        """Programs that go wrong on an example in the same way share the answer."""
-        if (number, got) not in self._repaired:
+    def is_real_format(self, number: int) -> bool:
+        """Whether unfilled rows look like this example."""
+        return self._shapes[number] in self._shapes_of_rows
+
+    def _is_repairable(self, program: Program, number: int, results: list[str | None]) -> bool:
+        """Programs with the same results on the examples share the answer."""
+        if (key := (number, *results)) not in self._repaired:
             row, output = self._examples[number]
-            others = {
-                char for other, _ in self._examples[:4] if other != row for char in "".join(other) if char.isalpha()
-            }
-            digits = "0123456789" if any(map(str.isdigit, "".join(row))) else ""
-            alphabet = "".join(dict.fromkeys(self._symbols[:8] + output[:1] + digits + "".join(sorted(others)[-1:])))
             size = sum(map(len, row))
-            affordable = size <= _LONGEST_REPAIRED and self._budget.spend(6 * size * len(alphabet))
-            self._repaired[number, got] = affordable and any(
-                program(each) == output for each in _repairs(row, alphabet)
-            )
-        return self._repaired[number, got]
+            letters = string.ascii_lowercase + "ADFJMNOPS" if size < 25 else "a"  # the capitals of months, and of PM
+            digits = string.digits if any(map(str.isdigit, "".join(row))) else ""
+            alphabet = "".join(dict.fromkeys(self._symbols[:8] + output[:1] + digits + letters))
+            work = 3 * size * len(alphabet) * sum(1 for _ in program.operations())
+            affordable = work < _MOST_WORK and self._budget.spend(work)
+            self._repaired[key] = affordable and any(program(each) == output for each in _repairs(row, alphabet))
+        return self._repaired[key]
 
     def price(self, program: Program) -> tuple[float, tuple[int, ...]]:
         """And the examples that it misses. The price is infinite if they are too many, or too far off."""
@@ -64,12 +66,13 @@ class Typos:
                 return math.inf, missed
             if distance == 1:
                 own = SLIP
-            elif self._is_repairable(program, number, got):
+            elif total == math.inf:
+                break
+            elif self._is_repairable(program, number, results):
                 own = SLIP + 1
             elif distance == 2 and len(output) > 5:
                 own = SLIP * 1.8
             else:
                 own = _BLUNDER if fitted >= 3 * len(missed) else math.inf
-            is_format = self._shapes[number] not in usual and self._shapes[number] in self._shapes_of_rows
-            total += own + _REAL_FORMAT * is_format
+            total += own + _REAL_FORMAT * (self._shapes[number] not in usual and self.is_real_format(number))
         return total, missed

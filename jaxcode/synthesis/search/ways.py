@@ -52,9 +52,11 @@ def applied(piece: Piece, values: Iterable[Any]) -> Values | None:
 class Budget:
     """Work is counted and not timed, so that every run gives the same result. A unit is about a microsecond."""
 
-    def __init__(self, units: float) -> None:
-        self.left = units
+    def __init__(self, units: float, within: "Budget | None" = None) -> None:
+        self.left, self._within = min(units, within.left) if within else units, within
 
     def spend(self, units: float) -> bool:
         self.left -= units
+        if self._within:
+            self._within.spend(units)
         return self.left > 0
