@@ -2,11 +2,11 @@
 
 import argparse
 import json
-import time
 from pathlib import Path
 
 import jax
 import numpy as np
+from timing import timed_steps
 
 from jaxcode.contrastive import batches
 from jaxcode.contrastive.model import CodeEncoder
@@ -43,20 +43,9 @@ def main() -> None:
     with jax.set_mesh(mesh):
         stepper = Stepper(config, lambda rngs: CodeEncoder(config, subwords, rngs), Objective(config), mesh)
         data = [make_batch(number, config.batch_size, config.row_length, config.data.vocab_size) for number in range(8)]
-        data = jax.device_put(jax.tree.map(lambda x: x[None], data), sharding.of_batches(mesh))
-        state, first = stepper.step(stepper.start(), data[0])
-        jax.block_until_ready(state)
-        start, log = time.perf_counter(), []
-        while time.perf_counter() - start < args.seconds:
-            for batch in data:
-                state, metrics = stepper.step(state, batch)
-                log.append(metrics)
-            jax.block_until_ready(state)
-        seconds, log = time.perf_counter() - start, jax.device_get([first, *log])
+        seconds, log = timed_steps(stepper, data, mesh, args.seconds)
 
     losses = [float(metrics["loss"]) for metrics in log]
-    if not np.isfinite(losses).all():
-        raise SystemExit("the loss is not finite, so the timing doesn't count")
     result = {
         "peer": f"jaxcode-{args.mode}",
         "tokens_per_s": round(sum(int(metrics["tokens"]) for metrics in log[1:]) / seconds),

@@ -1,4 +1,4 @@
-"""Times our training step beside PyTorch's, each in a process of its own, in real query tokens a second.
+"""Times our training step beside PyTorch's, each in a process of its own, in query tokens or tasks a second.
 
 A fused kernel's timing counts only if its losses follow those of plain XLA attention.
 """
@@ -12,15 +12,27 @@ from typing import Any
 
 import numpy as np
 
-GPU = "jax:xla jax:cudnn jax:cudnn_packed torch:paper torch:tuned torch:packed jax:lstm torch:lstm"
-CPU = "jax:xla jax:xla_tiled torch:paper torch:tuned:float32 jax:lstm torch:lstm:float32"
+# For a GPU and for a CPU: the size of a step, and the contenders.
+PLANS = {
+    "contrastive": (
+        (
+            "--tokens=65536",
+            "jax:xla jax:cudnn jax:cudnn_packed torch:paper torch:tuned torch:packed jax:lstm torch:lstm",
+        ),
+        ("--tokens=4096", "jax:xla jax:xla_tiled torch:paper torch:tuned:float32 jax:lstm torch:lstm:float32"),
+    ),
+    "synthesis": (
+        ("--tasks=1024", "jax:attention_b torch:cell torch:whole jax:default"),
+        ("--tasks=16", "jax:attention_b torch:eager:float32 torch:cell:float32 jax:default"),
+    ),
+}
 
 
 def measure(contender: str, args: argparse.Namespace) -> dict[str, Any]:
     side, mode, *flags = contender.split(":")
-    script = Path(__file__).with_name(f"{side}_contrastive.py")
+    script = Path(__file__).with_name(f"{side}_{args.system}.py")
     command = [args.torch_python if side == "torch" else sys.executable, script, mode, *(f"--{flag}" for flag in flags)]
-    command += [f"--seconds={args.seconds}", f"--tokens={4096 if args.cpu else 65_536}"]
+    command += [f"--seconds={args.seconds}", PLANS[args.system][args.cpu][0]]
     try:
         done = subprocess.run(command, capture_output=True, text=True, timeout=args.timeout, check=False)
     except subprocess.TimeoutExpired:
@@ -30,14 +42,15 @@ def measure(contender: str, args: argparse.Namespace) -> dict[str, Any]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("contenders", nargs="*", help=f"by default: {GPU}; with --cpu: {CPU}")
-    parser.add_argument("--cpu", action="store_true", help="steps of 4,096 tokens, and the modes that suit a CPU")
+    parser.add_argument("contenders", nargs="*", help="by default, all that suit the system and the machine")
+    parser.add_argument("--system", choices=PLANS, default="contrastive")
+    parser.add_argument("--cpu", action="store_true", help="small steps, and the modes that suit a CPU")
     parser.add_argument("--torch-python", default=sys.executable, help="a Python that has PyTorch")
     parser.add_argument("--seconds", type=float, default=3.0)
     parser.add_argument("--timeout", type=float, default=900.0, help="for each contender")
     args = parser.parse_args()
     reference = None
-    for contender in args.contenders or (CPU if args.cpu else GPU).split():
+    for contender in args.contenders or PLANS[args.system][args.cpu][1].split():
         result = measure(contender, args)
         losses = result.get("losses")
         reference = losses if contender == "jax:xla" else reference

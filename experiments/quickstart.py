@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ml_collections import ConfigDict
 
 from jaxcode.contrastive.config import base
+from jaxcode.training.config import load
 
 
 def get_config() -> ConfigDict:
@@ -18,5 +19,17 @@ def get_config() -> ConfigDict:
     return config
 
 
+def synthesiser() -> ConfigDict:
+    """A small writer of string programs, on short synthetic tasks."""
+    config = load("synthesis/tiny")
+    config.update(steps=300, log_every_steps=10, eval_every_steps=100, checkpoint_every_steps=100)
+    config.data.update(tasks=8000, held_out=200)
+    config.model.update(width=48, heads=4, hidden=96)
+    config.evaluation.update(tasks=48, beams=(8,))
+    config.optimizer.update(name="muon", learning_rate=1e-2)
+    return config
+
+
 def sweep() -> Iterator[ConfigDict]:
     yield get_config()
+    yield synthesiser()

@@ -8,6 +8,10 @@ class InputError(ValueError):
     """Bad usage or input. The message names the thing at fault and the cause."""
 
 
+class NothingFits(InputError):
+    """The input is sound, but no program explains its examples."""
+
+
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a name that isn't one of `known`, with the nearest as a suggestion."""
     known = sorted(known)

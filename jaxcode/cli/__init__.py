@@ -6,8 +6,8 @@ import sys
 
 import click
 
-from jaxcode.cli import augment, data, evaluate, export, report, train
-from jaxcode.errors import InputError
+from jaxcode.cli import augment, data, evaluate, export, fill, report, train
+from jaxcode.errors import InputError, NothingFits
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -16,7 +16,7 @@ def jaxcode() -> None:
     """Models that learn from programs."""
 
 
-for module in (augment, data, evaluate, export, report, train):
+for module in (augment, data, evaluate, export, fill, report, train):
     jaxcode.add_command(module.command)
 
 
@@ -31,6 +31,9 @@ def main(arguments: list[str] | None = None) -> int:
         return 130
     except click.ClickException as error:
         message = error.format_message()
+    except NothingFits as error:
+        print(f"jaxcode: {error}", file=sys.stderr)
+        return 1
     except InputError as error:
         message = str(error)
     except OSError as error:

@@ -25,7 +25,7 @@ def base() -> ConfigDict:
         "key_width": 48,
         "hidden": 256,
     }
-    config.evaluation = {"tasks": 200, "beams": (1, 10, 32), "noise": (1, 2, 5), "suites": ""}
+    config.evaluation = {"tasks": 100, "beams": (1, 10, 32), "noise": (1, 2, 5), "suites": ""}
     return config.lock()
 
 

@@ -2,16 +2,18 @@
 
 import collections
 import dataclasses
+import functools
 import itertools
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from jaxcode import progress
+from jaxcode import parallel, progress
 from jaxcode.synthesis import learning, suites
 from jaxcode.synthesis.data import records
 from jaxcode.synthesis.data.sampler import MOST_SHOWN, Settings
 from jaxcode.synthesis.language import Row
+from jaxcode.synthesis.learned import Learned
 from jaxcode.synthesis.suites import Problem
 from jaxcode.synthesis.synthesiser import Synthesiser
 from jaxcode.training import datasets
@@ -56,11 +58,23 @@ def by_network(synthesiser: Synthesiser, problems: Sequence[Problem], width: int
     return [judge(each, {row: next(answers) for row, _ in each.shown + each.hidden}.get) for each in problems]
 
 
-def by_search(problems: Sequence[Problem], network: Any) -> tuple[list[Result], float]:
-    """As `jaxcode fill --guess` would. Also gives the percentage of tasks where the network changed the choice."""
-    learned = [learning.learn(each.shown, [row for row, _ in each.hidden], network) for each in problems]
-    decided = sum(each is not None and each.network_decided for each in learned)
-    return list(map(judge, problems, learned)), 100 * decided / len(problems)
+def _learned(problem: Problem, folder: Path | None) -> Learned | None:
+    network = learning.network_of(folder) if folder else None
+    return learning.learn(problem.shown, [row for row, _ in problem.hidden], network)
+
+
+def _if_sure(learned: Learned, row: Row) -> str | None:
+    answer = learned.answer(row)
+    return None if answer.doubt else answer.text
+
+
+def by_search(problems: Sequence[Problem], folder: Path) -> tuple[dict[str, list[Result]], float]:
+    """Also gives the percentage of tasks where the network changed an answer."""
+    alone, both = (list(parallel.map_in_order(_learned, problems, -1, own)) for own in (None, folder))
+    sure = [each and functools.partial(_if_sure, each) for each in both]
+    methods: dict[str, list[Any]] = {"search alone": alone, "both": both, "both, where sure": sure}
+    decided = sum(each is not None and each.network_decided for each in both)
+    return {name: list(map(judge, problems, own)) for name, own in methods.items()}, 100 * decided / len(problems)
 
 
 def _suites(config: Any, data: str | None) -> tuple[dict[str, list[Problem]], dict[str, list[Problem]]]:
@@ -102,9 +116,9 @@ def evaluate(exported: Export, data: str | None = None, plots: bool = False) -> 
         ways = {"induction": ""} if synthesiser.induces else {f"DP-beam {width}": "dp", f"beam {width}": "consistent"}
         methods = {way: by_network(synthesiser, problems, width, select) for way, select in ways.items()}
         if data and not synthesiser.induces:
-            methods["search alone"], _ = by_search(problems, None)
-            methods["both"], decided = by_search(problems, lambda: synthesiser)
-            evaluation.about += f" On {name}, the network changes the search's choice in {decided:.1f}% of tasks."
+            searched, decided = by_search(problems, exported.folder)
+            methods |= searched
+            evaluation.about += f" On {name}, the network changes an answer of the search in {decided:.1f}% of tasks."
         _add(evaluation, name, methods)
         for tag, count in collections.Counter(tag for problem in problems for tag in problem.tags).items():
             if count >= _SMALLEST_TAG:

@@ -4,7 +4,7 @@ import dataclasses
 import os
 import re
 import string
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -34,6 +34,7 @@ class Answer(NamedTuple):
 
 class Typo(NamedTuple):
     example: int  # its place among the examples, from 0
+    typed: str
     expected: str | None  # what the program gives for it
 
 
@@ -94,7 +95,8 @@ def as_text(cell: Any) -> str:
 class Learned:
     rivals: list[Rival]  # the best first
     typos: list[Typo] = dataclasses.field(default_factory=list)
-    columns: Sequence[str] = ()  # their names
+    columns: Sequence[str] = ()  # the names of those that it reads
+    target: str = ""  # and of the one that it fills
     is_lone_constant: bool = False  # one example, of which nothing is copied, shows no rule
     network_decided: bool = False
 
@@ -109,6 +111,14 @@ class Learned:
     @property
     def program(self) -> Program:
         return self.rivals[0].program
+
+    def used(self) -> list[int]:
+        """The numbers of the columns that it or a rival reads."""
+        return sorted({number for rival in self.rivals for number in columns_of(rival.program)})
+
+    def reading(self, columns: Collection[int]) -> "Learned":
+        """Without the rivals that need other columns."""
+        return dataclasses.replace(self, rivals=[x for x in self.rivals if columns_of(x.program).issubset(columns)])
 
     def __str__(self) -> str:
         return self.program.words(self.columns)
@@ -148,7 +158,7 @@ class Learned:
 
     def answerer(self) -> Callable[[Row], Answer]:
         """As `answer`, for a long table: once many rows of one form have been sure, the rivals are spared that form."""
-        used = sorted({number - 1 for rival in self.rivals for number in columns_of(rival.program)})
+        used = [number - 1 for number in self.used()]
         program, sure = self.program, dict[str, int]()
         by_value = any(
             each.role in ("reader", "guard") or not each.sampled for x in self.rivals for each in x.program.operations()
@@ -169,7 +179,12 @@ class Learned:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         rivals = [{"program": str(x.program), "price": round(x.price, 6), "habits": x.habits} for x in self.rivals]
-        saved = {"format": FORMAT, "words": str(self).splitlines(), "columns": list(self.columns)}
+        saved = {
+            "format": FORMAT,
+            "words": str(self).splitlines(),
+            "columns": list(self.columns),
+            "target": self.target,
+        }
         files.write_json(Path(path), saved | {"lone_constant": self.is_lone_constant, "rivals": rivals})
 
     @classmethod
@@ -187,7 +202,13 @@ class Learned:
             for rival in rivals:
                 if list(map(len, rival.habits)) != list(map(len, rival.program.branches)):
                     raise ValueError("its habits are not its program's")
-            return cls([rivals[0], *rivals[1:]], [], list(map(str, saved["columns"])), bool(saved["lone_constant"]))
+            return cls(
+                [rivals[0], *rivals[1:]],
+                [],
+                list(map(str, saved["columns"])),
+                str(saved["target"]),
+                bool(saved["lone_constant"]),
+            )
         except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:
             raise InputError(f"{path}: not a program saved by jaxcode fill ({error})") from None
 

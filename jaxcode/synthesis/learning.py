@@ -1,9 +1,14 @@
 """From examples to a program: the search goes first, and the network decides ties and misses."""
 
+import os
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from rapidfuzz.distance import OSA
+
+from jaxcode.errors import InputError
 from jaxcode.synthesis.language import Example, Row
+from jaxcode.synthesis.language.sources import RowNumber
 from jaxcode.synthesis.learned import MOST_RIVALS, NEAR, Learned, Rival, Typo, is_all_constant
 from jaxcode.synthesis.search.evidence import shape
 from jaxcode.synthesis.search.explanations import Candidate, Explainer, diverse
@@ -58,19 +63,49 @@ def _rivals(candidates: list[Candidate], examples: Sequence[Example]) -> list[Ri
     return [Rival.of(each.program, price, shown) for price, each in near[:MOST_RIVALS]]
 
 
+def contradiction(examples: Sequence[Example]) -> tuple[int, int] | None:
+    """Two examples with one input and two outputs."""
+    first: dict[Row, int] = {}
+    pairs = ((first.setdefault(tuple(row), place), place) for place, (row, _) in enumerate(examples))
+    return next(((a, b) for a, b in pairs if examples[a][1] != examples[b][1]), None)
+
+
+def _resolves(candidate: Candidate, examples: Sequence[Example]) -> bool:
+    """Whether examples that contradict each other are a series, or a plain slip among many that agree."""
+    distances = [OSA.distance(candidate.program(examples[n][0]) or "", examples[n][1]) for n in candidate.missed]
+    counts = any(isinstance(each, RowNumber) for each in candidate.program.operations())
+    return len(examples) > 2 and (
+        not distances if counts else len(examples) - len(distances) >= 3 and max(distances) == 1
+    )
+
+
+def network_of(model: str | os.PathLike[str] | None) -> Network:
+    """A model that is named is loaded at once, so that a wrong name is never overlooked."""
+
+    def load() -> "Synthesiser":
+        from jaxcode.synthesis import synthesiser
+
+        return synthesiser.load(model)
+
+    if model is not None and load().induces:
+        raise InputError(f"{model}: an induction model writes no programs")
+    return load
+
+
 def learn(examples: Sequence[Example], rows: Sequence[Row], network: Network | None) -> Learned | None:
     """`rows` are those still to be filled."""
-    explainer = Explainer(examples, _sample(rows))
+    distinct = list(dict.fromkeys(examples))
+    explainer = Explainer(distinct, _sample(rows), repeats=len(distinct) < len(examples))
     candidates = explainer.candidates()
     first = candidates[0].program if candidates else None
-    if network:
+    if contradiction(distinct):
+        candidates = [each for each in candidates if _resolves(each, distinct)]
+    elif network:
         candidates = _reranked(candidates, explainer, network) if candidates else _proposed(explainer, network())
     if not candidates:
         return None
-    best = candidates[0]
-    differs = first is None or (
-        any(first(x) != best.program(x) for x in explainer.rows) if rows else first != best.program
-    )
-    typos = [Typo(number, best.program(examples[number][0])) for number in best.missed]
-    is_lone = len(examples) == 1 and is_all_constant(best.program)
-    return Learned(_rivals(candidates, examples), typos, is_lone_constant=is_lone, network_decided=differs)
+    best = candidates[0].program
+    differs = first is None or (any(first(row) != best(row) for row in explainer.rows) if rows else first != best)
+    typos = [Typo(place, output, best(row)) for place, (row, output) in enumerate(examples) if best(row) != output]
+    is_lone = len(distinct) == 1 and is_all_constant(best)
+    return Learned(_rivals(candidates, distinct), typos, is_lone_constant=is_lone, network_decided=differs)

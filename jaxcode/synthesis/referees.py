@@ -1,7 +1,7 @@
 """What a beam search may write: well-formed programs, perhaps only those that can still fit; or plain text."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -30,11 +30,13 @@ class Turn(NamedTuple):
     allowed: np.ndarray  # B x K x V
 
 
-@functools.lru_cache(4096)
-def _allowed(vocabulary: Vocabulary, state: State) -> np.ndarray:
+def _mask(vocabulary: Vocabulary, state: State) -> np.ndarray:
     mask = np.zeros(len(vocabulary.tokens), bool)
     mask[list(vocabulary.options(state))] = True
     return mask
+
+
+_allowed: Callable[..., np.ndarray] = functools.lru_cache(4096)(_mask)
 
 
 class ProgramReferee:
@@ -59,7 +61,7 @@ class ProgramReferee:
             elif self.prune and (value is None or not output.startswith(value, cursor)):
                 return None
             else:
-                moved.append(min(cursor + len(value), len(output)))
+                moved.append(min(cursor + len(value or ""), len(output)))
         return None if self.prune and (tuple(moved) == cursors or max(moved) == IDLE) else tuple(moved)
 
     def _close_branch(self, row: int, old: Hypothesis, token: int) -> Hypothesis | None:

@@ -104,7 +104,7 @@ class Synthesiser:
     def synthesise(
         self, tasks: Sequence[Sequence[Example]], width: int = 32, select: str = "dp"
     ) -> list[Program | None]:
-        """`select` is "dp" for DP-beam; "consistent" for the first of a plain beam that fits; or "nearest", for noise."""
+        """`select` is "dp" for DP-beam; or of a plain beam, the first that is "consistent", or the "nearest"."""
         chosen = []
         proposals = self.propose(tasks, width, select == "dp", 1 if select == "dp" else width)
         for task, own in zip(tasks, proposals, strict=True):

@@ -24,7 +24,7 @@ class Evaluation:
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> "Evaluation":
-        return cls(**values | {"plots": [Scatter(**plot) for plot in values["plots"]]})
+        return dataclasses.replace(cls(**values), plots=[Scatter(**plot) for plot in values["plots"]])
 
     def summary(self) -> dict[str, Any]:
         return {"about": self.about, "counts": self.counts, "scores": self.scores}

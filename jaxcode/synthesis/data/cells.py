@@ -64,6 +64,7 @@ _DATES = {
     **dict.fromkeys(("~%d %B %Y", "%d-%b-%Y", "~%d %b %Y", "%d %b %Y %H:%M"), "mdy"),
     **dict.fromkeys(("%d/%m/%Y", "~%d.~%m.%Y", "%d.%m.%y", "%d-%m-%Y", "%d/%m/%Y %H:%M"), "dmy"),
 }
+_RANDOM = ("uppers", "lowers", "proper", "letters", "digits", "alphanum", "any")
 _FIELDS: dict[str, Callable[[Dice], str]] = {
     "word": _word,
     "words": _run(_word, (1, 2, 2, 3)),
@@ -113,7 +114,6 @@ _FIELDS: dict[str, Callable[[Dice], str]] = {
     "any": lambda dice: _FIELDS[dice.pick(_RANDOM[:-1])](dice),
     "delimiter": lambda dice: dice.pick((*PAPER_DELIMITERS, *" " * 10)),
 }
-_RANDOM = ("uppers", "lowers", "proper", "letters", "digits", "alphanum", "any")
 # How a field is read as a number or a date.
 NOTATIONS = dict.fromkeys(("small", "integer", "grouped", "money", "decimal"), "1,234.5") | {"comma": "1.234,5"}
 READINGS = _DATES
@@ -162,7 +162,7 @@ class Part(NamedTuple):
 class Cells:
     def __init__(self, dice: Dice) -> None:
         self.dice = dice
-        self._pool = functools.cache(lambda field: [_FIELDS[field](dice) for _ in range(_POOL)])
+        self.pool = functools.cache(lambda field: [_FIELDS[field](dice) for _ in range(_POOL)])
 
     def _real_shape(self, most: int) -> str:
         dice, shape = self.dice, ""
@@ -177,7 +177,7 @@ class Cells:
     def _random_shape(self, most: int) -> str:
         dice, parts = self.dice, []
         for _ in range(dice.randint(1, 2 * most - 2)):
-            delimiter = dice.pick(self._pool("delimiter")).replace("{", "(").replace("}", ")")
+            delimiter = dice.pick(self.pool("delimiter")).replace("{", "(").replace("}", ")")
             parts += [f"{{{dice.pick(_RANDOM)}}}", dice.pick((delimiter, delimiter, "{delimiter}", "{?token} ", ""))]
         return "".join(parts[:-1])
 
@@ -190,7 +190,7 @@ class Cells:
             if number % 2 == 0:
                 parts += [Part("", [text] * rows)] if text else []
             elif not text.startswith("?"):
-                parts.append(Part(text, dice.choices(self._pool(text), k=rows)))
+                parts.append(Part(text, dice.choices(self.pool(text), k=rows)))
             elif dice.chance(0.6):
-                parts.append(Part(text, [x * dice.chance(0.35) for x in dice.choices(self._pool(text), k=rows)]))
+                parts.append(Part(text, [x * dice.chance(0.35) for x in dice.choices(self.pool(text), k=rows)]))
         return [Part(field, list(map(case, values))) for field, values in parts] if case else parts

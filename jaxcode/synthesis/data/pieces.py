@@ -106,7 +106,8 @@ class Pieces:
             if not (shorter := self.select(values, start, start + len(wanted[0]), wanted)):
                 return None
             piece, values = piece + shorter[0], wanted
-        for kinds, chance in ((self._changes, 0.3 if piece else 0.8), ([ToCase], 0.15)):
+        cases: list[type[Operation]] = [ToCase]
+        for kinds, chance in ((self._changes, 0.3 if piece else 0.8), (cases, 0.15)):
             if dice.chance(chance) and (change := dice.pick(kinds).draw(dice, values[0], 0, len(values[0]))):
                 if (changed := _applied([change], values)) and changed[0] != values[0]:
                     piece, values = (*piece, change), changed

@@ -12,7 +12,7 @@ import numpy as np
 
 from jaxcode.synthesis import characters
 from jaxcode.synthesis.data.sampler import MOST_SHOWN, Sample, Sampler, Settings
-from jaxcode.synthesis.language import LANGUAGES, parse
+from jaxcode.synthesis.language import LANGUAGES, Example, parse
 from jaxcode.synthesis.language.tokens import Vocabulary
 
 BLOCK = 8192  # tasks that one process draws and packs at a time
@@ -92,4 +92,5 @@ def samples_of(records: Sequence[Record]) -> Iterator[Sample]:
     for index in range(len(records)):
         for line in records[index]["tasks"].splitlines():
             program, *sides = json.loads(line)
-            yield Sample(parse(program), *([(tuple(row), output) for row, output in side] for side in sides))
+            shown, assessed = (list[Example]((tuple(row), output) for row, output in side) for side in sides)
+            yield Sample(parse(program), shown, assessed)

@@ -163,7 +163,7 @@ class Squeeze(Operation):
 
 
 # Letters that Unicode doesn't take apart into a plain one and a mark.
-_UNMARKED = dict(zip("øØłŁđĐðÐıħĦ", "oOlLdDdDihH", strict=True))  # noqa: RUF001
+_UNMARKED = dict(zip("øØłŁđĐðÐıħĦ", "oOlLdDdDihH", strict=True))
 _UNMARKED |= {"ß": "ss", "æ": "ae", "Æ": "AE", "œ": "oe", "Œ": "OE", "þ": "th", "Þ": "Th"}
 _PLAIN = str.maketrans(_UNMARKED | dict.fromkeys(map(chr, range(0x300, 0x370)), ""))
 

@@ -24,7 +24,7 @@ _READINGS = {
 READING = choices("reading", {reading: price for reading, (_, price) in _READINGS.items()})
 
 
-def _passed(moment: Moment | None) -> str | None:
+def passed(moment: Moment | None) -> str | None:
     return moment and " ".join("?" if part is None else str(part) for part in moment)
 
 
@@ -40,7 +40,7 @@ class ReadDate(Operation):
     role, base_price, domains = "reader", 1.6, ((READING,),)
 
     def __call__(self, text: str) -> str | None:
-        return _passed(moments.read(text, self.reading))
+        return passed(moments.read(text, self.reading))
 
     def words(self, of: str) -> str:
         return _READINGS[self.reading][0].format(of)
@@ -49,12 +49,12 @@ class ReadDate(Operation):
 def _later(moment: Moment, seconds: int) -> str | None:
     """Without a whole date, the clock goes round."""
     if (when := moment.when()) is None:
-        return None if moment.second is None else _passed(Moment(second=(moment.second + seconds) % 86_400))
+        return None if moment.second is None else passed(Moment(second=(moment.second + seconds) % 86_400))
     try:
         moved = Moment.at(when + datetime.timedelta(seconds=seconds))
     except OverflowError:
         return None
-    return _passed(moved._replace(second=None) if moment.second is None else moved)
+    return passed(moved._replace(second=None) if moment.second is None else moved)
 
 
 def _duration(minutes: int) -> str:

@@ -21,7 +21,8 @@ _LETTERS = re.compile(r"[^\W\d_]{3,}")
 _GAP = r"[\s.,/'_-]{0,3}"
 _BEFORE = re.compile(rf"(?<![0-9])([0-9]{{1,2}}|[0-9]{{4}})(?:st|nd|rd|th|er|º)?{_GAP}(?:of |de )?$", re.IGNORECASE)
 _AFTER = re.compile(
-    rf"{_GAP}(?:the |de )?([0-9]{{4}}|[0-9]{{1,2}})(?![0-9])(?:st|nd|rd|th)?(?:{_GAP}([0-9]{{4}}|[0-9]{{2}})(?![0-9]))?",
+    rf"{_GAP}(?:the |de )?([0-9]{{4}}|[0-9]{{1,2}})(?![0-9])(?:st|nd|rd|th)?"
+    rf"(?:{_GAP}([0-9]{{4}}|[0-9]{{2}})(?![0-9]))?",
     re.IGNORECASE,
 )
 _THREE = re.compile(

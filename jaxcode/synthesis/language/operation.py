@@ -78,7 +78,7 @@ class Dice(random.Random):
     def __init__(self, seed: str, allows: Callable[[Any], bool]) -> None:
         super().__init__(seed)
         self._values = functools.cache(lambda domain: by_price(filter(allows, domain.values), domain.price))
-        self._touching = functools.cache(
+        self._touching: Callable[[str], list[Any]] = functools.cache(
             lambda char: by_price(
                 filter(allows, [kind for kind in KINDS.values() if patterns.sort_of(char) in kind.edges] + [char]),
                 lambda pattern: patterns.price(pattern) if isinstance(pattern, Kind) or pattern in DELIMITERS else 99,

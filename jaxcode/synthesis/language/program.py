@@ -2,14 +2,13 @@
 
 import ast
 import dataclasses
-import itertools
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from jaxcode.errors import InputError
 from jaxcode.synthesis.language.operation import OPERATIONS, Operation, quoted
-from jaxcode.synthesis.language.paper import Const
+from jaxcode.synthesis.language.paper import Const, GetToken
 from jaxcode.synthesis.language.patterns import KINDS
 from jaxcode.synthesis.language.sources import Column, placeholder
 
@@ -106,9 +105,9 @@ def _is_text(piece: Piece) -> bool:
 
 def _words(piece: Piece) -> str:
     text = placeholder(1)
-    for inner, operation in itertools.pairwise((None, *piece)):
+    for inner, operation in zip((None, *piece), piece, strict=False):
         nested = inner and inner.role in ("selector", "change") and operation.role == "selector"
-        text = operation.words(f"({text})" if nested and type(inner).__name__ != "GetToken" else text)
+        text = operation.words(f"({text})" if nested and not isinstance(inner, GetToken) else text)
     return text
 
 

@@ -7,7 +7,7 @@ An operation is a head token, which has its name and first arguments, and a toke
 import functools
 import itertools
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from jaxcode.errors import InputError
@@ -20,6 +20,7 @@ ASSET = "tokens.json"
 END, NEST, ELSE = range(3)
 
 type Token = tuple[str, ...]  # its parts, which the network embeds one by one
+type _Options = dict[int, tuple[type[Operation] | None, tuple[Any, ...]]]
 
 
 def _token(kind: type[Operation], group: int, values: Iterable[Any]) -> Token:
@@ -75,7 +76,7 @@ class Vocabulary:
             self.tokens = list(map(tuple, json.loads(stored)))
         self.ids = {token: number for number, token in enumerate(self.tokens)}
         self.of_piece = functools.lru_cache(1 << 14)(self._of_piece)
-        self.options = functools.cache(self._options)
+        self.options: Callable[..., _Options] = functools.cache(self._options)
 
     @property
     def json(self) -> str:
@@ -96,7 +97,7 @@ class Vocabulary:
             ids.append(ELSE)
         return [*ids[:-1], END]
 
-    def _options(self, state: State) -> dict[int, tuple[type[Operation] | None, tuple[Any, ...]]]:
+    def _options(self, state: State) -> _Options:
         """The tokens that may come next, each with its operation and the arguments that it gives."""
         kinds, marks = [state.kind] if state.kind else self._kinds, []
         if not state.kind:
@@ -130,7 +131,7 @@ class Vocabulary:
     def decode(self, ids: Sequence[int]) -> Program:
         branches: list[list[Piece]] = [[]]
         draft = Draft()
-        for place, token in enumerate(ids):
+        for place, token in enumerate(map(int, ids)):
             if token not in self.options(draft.state):
                 raise InputError(f"not a program: token {place + 1} can't stand there")
             if token == END:

@@ -67,7 +67,7 @@ def agreement(outputs_O: jax.Array, inputs_I: jax.Array) -> jax.Array:
 
 
 def links(agreement_OxI: jax.Array, cursors_T: jax.Array) -> tuple[jax.Array, jax.Array]:
-    """LINKS x T x O and LINKS x T x I: how each character lies to the longest stretches that the output goes on with."""
+    """LINKS x T x O and LINKS x T x I: how each character lies to the stretches that the output goes on with."""
     rows, columns = agreement_OxI.shape[-2:]
     runs_TxI = jnp.take_along_axis(agreement_OxI, cursors_T.clip(0, rows - 1)[..., None], -2).astype(jnp.int32)
     longest_Tx1, places = runs_TxI.max(-1, keepdims=True), jnp.arange(columns)

@@ -51,7 +51,7 @@ def scan(
 ) -> tuple[tuple[jax.Array, State], Trace]:
     """Every h, and the state after the last real step."""
 
-    def step(state: State, inputs: tuple[Any, ...]) -> tuple[State, tuple[jax.Array, Trace]]:
+    def step(state: State, inputs: Any) -> tuple[State, Any]:
         fed, real, own_taps = inputs
         after, trace = cell(weights, sources, state, fed, own_taps)
         return jax.tree.map(lambda new, old: jnp.where(real[:, None], new, old), after, state), (after.h, trace)

@@ -7,7 +7,6 @@ from decimal import Decimal
 from jaxcode.synthesis.language import Row, patterns, run
 from jaxcode.synthesis.language.guards import IfEnds, IfHas, IfIs, IfLength, IfStarts
 from jaxcode.synthesis.language.numbers import IfAtLeast, ReadNumber, plain
-from jaxcode.synthesis.language.patterns import KINDS
 from jaxcode.synthesis.language.sources import Column
 from jaxcode.synthesis.search import slices
 from jaxcode.synthesis.search.ways import Values, Way, applied, cheapest, dearer, way
@@ -27,7 +26,7 @@ def _roundest(below: Decimal, least: Decimal) -> str:
 def _tests(texts: Values) -> Iterator[Way]:
     words = [set(patterns.tokens(patterns.WORD, text[:300])) for text in texts]
     shared = sorted({word for a, b in itertools.combinations(words, 2) for word in a & b if len(word) > 1})[:12]
-    for pattern in (*KINDS.values(), *slices.symbols(texts)[:16], *shared):
+    for pattern in slices.with_kinds(slices.symbols(texts)[:16] + shared):
         counts = {len(patterns.tokens(pattern, text)) for text in texts}
         yield from (way(IfHas, pattern, count + 1) for count in sorted(counts)[:-1])
         yield from (way(IfStarts, pattern), way(IfEnds, pattern))

@@ -52,8 +52,9 @@ def _least(candidates: Sequence[Candidate]) -> float:
 
 
 class Explainer:
-    def __init__(self, examples: Sequence[Example], rows: Sequence[Row]) -> None:
-        """`rows` are a sample of the unfilled ones."""
+    def __init__(self, examples: Sequence[Example], rows: Sequence[Row], repeats: bool) -> None:
+        """`rows` are a sample of the unfilled ones. `repeats` says that some example was given twice."""
+        self._repeats = repeats
         self.examples, self.rows, self.budget = examples, rows, Budget(_WORK)
         self.typos = Typos(examples, rows, Budget(_WORK / 3))
         self._shapes = [shape(row) for row, _ in examples]
@@ -163,7 +164,7 @@ class Explainer:
                 continue
             lookup = key.then(way(Lookup, tuple(table.items())))
             known = sum(run(lookup.piece, row) is not None for row in self.rows) / max(1, len(self.rows))
-            recurs = known >= (0.5 if part.piece else 0.25) and len(self.rows) > 3 * bool(part.piece)
+            recurs = known >= 0.5 and len(self.rows) > 3 if part.piece else known > 0 or self._repeats
             if (
                 recurs
                 or len(table) < len(keys) - bool(part.piece)

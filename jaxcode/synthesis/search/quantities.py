@@ -1,4 +1,4 @@
-"""Numbers in the outputs, explained by numbers in the inputs: read each, solve for the arithmetic, and check by running."""
+"""Numbers in the outputs, explained by numbers in the inputs: read both, and solve for the arithmetic."""
 
 import functools
 import itertools

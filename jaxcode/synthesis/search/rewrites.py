@@ -20,7 +20,9 @@ from jaxcode.synthesis.language.changes import (
     items,
 )
 from jaxcode.synthesis.language.conversions import CONVERSIONS, Convert
+from jaxcode.synthesis.language.operation import Operation
 from jaxcode.synthesis.language.paper import GetAll, GetFirst, GetToken, Replace, ToCase, Trim
+from jaxcode.synthesis.language.patterns import Kind
 from jaxcode.synthesis.language.selectors import Chop, Left, Right, Skip, Split
 from jaxcode.synthesis.search import slices
 from jaxcode.synthesis.search.ways import Values, Way, applied, dearer, way
@@ -85,7 +87,7 @@ class Rewrites:
             for kind in (kinds.CHUNK, kinds.ALPHANUM, kinds.WORD, kinds.NUMBER, kinds.HUMP)
             for each in self._separators
         ]
-        inner = [(kind, Left(1)) for kind in (kinds.CHUNK, kinds.NAME, kinds.WORD)]
+        inner: list[tuple[Kind, Operation]] = [(kind, Left(1)) for kind in (kinds.CHUNK, kinds.NAME, kinds.WORD)]
         inner += [(kinds.CHUNK, Left(2)), (kinds.CHUNK, Left(3)), (kinds.ALPHANUM, ToCase("proper"))]
         self._of_mixed = [
             *_OF_MIXED,
@@ -139,7 +141,7 @@ class Rewrites:
     def _by_parts(self, values: Values) -> Iterator[Way]:
         """A cell that is a list: the same is done to each of its items."""
         present = slices.symbols(values)[:6]
-        inner = [GetToken(kind, index) for kind in (kinds.NAME, kinds.AMOUNT) for index in (1, -1)]
+        inner: list[Operation] = [GetToken(kind, index) for kind in (kinds.NAME, kinds.AMOUNT) for index in (1, -1)]
         inner += [Split(each, index) for each in present for index in (1, -1)]
         inner += [Pad(width, "0", "start") for width in (2, 3, 4) if "0" in self.outputs[0]]
         for between in (*present, kinds.CHUNK):

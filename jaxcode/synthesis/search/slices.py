@@ -23,6 +23,10 @@ class Slices(NamedTuple):
     inner: Found
 
 
+def with_kinds(literals: list[str]) -> list[Pattern]:
+    return [*KINDS.values(), *literals]
+
+
 def symbols(texts: Values) -> list[str]:
     return list(dict.fromkeys(char for text in texts for char in _SYMBOL.findall(text)))
 
@@ -51,8 +55,8 @@ def slices(texts: Values, landmarks: list[str], depth: int, sides: str = "both")
     """`depth` is the furthest index; `sides` may be "heads" or "tails", to spare the work of the other."""
     marks: dict[tuple[int, ...], list[tuple[Pattern, int, str]]] = collections.defaultdict(list)
     tokens: dict[tuple[tuple[int, ...], ...], list] = collections.defaultdict(list)
-    found = Slices(*(collections.defaultdict(list) for _ in Slices._fields))
-    for pattern in (*KINDS.values(), *landmarks):
+    found = Slices(collections.defaultdict(list), collections.defaultdict(list), collections.defaultdict(list))
+    for pattern in with_kinds(landmarks):
         _add_marks(texts, pattern, depth if patterns.price(pattern) < 1.5 else min(depth, 3), marks, tokens)
     # A word is a poor landmark if one example is all that vouches for it.
     doubtful = {each for each in landmarks if any(map(str.isalpha, each))} if len(set(texts)) == 1 else set()

@@ -149,8 +149,8 @@ class Stock:
             return fields
         landmarks = slices.literals(texts)
         found = slices.slices(texts, landmarks, depth=12)
-        for own in found:
-            self._add_all(ways, own)
+        for side in found:
+            self._add_all(ways, side)
         for cuts, is_tail in ((found.tails, True), (found.heads, False)):
             for values, own in cuts.items():
                 if values != texts and all(values):

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from rapidfuzz.distance import OSA
 
 from jaxcode.synthesis.language import Example, Program, Row
+from jaxcode.synthesis.language.paper import Const
 from jaxcode.synthesis.search.evidence import shape
 from jaxcode.synthesis.search.ways import Budget
 
@@ -56,7 +57,7 @@ class Typos:
         fitted = len(results) - len(missed)
         if len(missed) > min(fitted, 2 + len(results) // 8):
             return math.inf, missed
-        varied = any(type(operation).__name__ != "Const" for operation in program.operations())
+        varied = any(not isinstance(operation, Const) for operation in program.operations())
         usual = {own for number, own in enumerate(self._shapes) if number not in missed}
         total = 0.0
         for number in missed:

@@ -53,7 +53,8 @@ class Budget:
     """Work is counted and not timed, so that every run gives the same result. A unit is about a microsecond."""
 
     def __init__(self, units: float, within: "Budget | None" = None) -> None:
-        self.left, self._within = min(units, within.left) if within else units, within
+        self.left: float = min(units, within.left) if within else units
+        self._within = within
 
     def spend(self, units: float) -> bool:
         self.left -= units

@@ -1,0 +1,89 @@
+import contextlib
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import click
+
+from jaxcode.errors import InputError
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command("fill")
+@click.argument("table", type=click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path))
+@click.option("--column", metavar="NAME", help="The column to fill; needed only if several are partly filled.")
+@click.option("-o", "--output", type=_FILE, help="Write the table here, which may be TABLE itself.")
+@click.option("--guess", is_flag=True, help="Also fill the cells that are in doubt.")
+@click.option("--save", type=_FILE, help="Keep the program in this file.")
+@click.option("--program", type=_FILE, help="Use a kept program instead of learning one.")
+@click.option("--sheet", metavar="NAME", help="The sheet of a workbook; needed only if several could be meant.")
+@click.option("--no-header", is_flag=True, help="The first row is data.")
+@click.option("--model", help="An export to use instead of the shipped network.")
+def command(
+    table: Path,
+    column: str | None,
+    output: Path | None,
+    guess: bool,
+    save: Path | None,
+    program: Path | None,
+    sheet: str | None,
+    no_header: bool,
+    model: str | None,
+) -> None:
+    """Fill the empty cells of a column from the few that are typed.
+
+    TABLE is CSV, TSV or xlsx; - is standard input. Cells in doubt are left empty.
+    """
+    from jaxcode import files
+    from jaxcode.synthesis import learning
+    from jaxcode.synthesis.learned import Learned
+    from jaxcode.synthesis.tables import filling, opening
+
+    _start_quickly(files.cache_dir())
+    name, saved = "standard input" if str(table) == "-" else str(table), program and Learned.load(program)
+    if save and save.resolve() in (table.resolve(), output and output.resolve()):
+        raise InputError(f"{save}: --save would overwrite the table")
+    with contextlib.ExitStack() as stack:
+        if not table.is_file() or str(table) == "-":  # a pipe can be read only once
+            copy = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "table"
+            with click.open_file(table, "rb") as source, copy.open("wb") as sink:
+                shutil.copyfileobj(source, sink)
+            table = copy
+        to_workbook = output is not None and output.suffix.lower() in opening.WORKBOOKS
+        if to_workbook and not opening.is_workbook(table, name):
+            raise InputError(f"{output}: only a workbook can be written as a workbook")
+        as_csv = output is None or output.suffix.lower() in (".csv", ".txt")
+        file, survey = opening.open_table(
+            table, name, sheet, column or (saved and saved.target) or None, not no_header, as_csv
+        )
+        if saved:
+            (learned, target, sources), notes = filling.place_saved(saved, file, column), list[str]()
+        else:
+            target = survey.column(column)
+            learned, lines = filling.learn(survey, target, learning.network_of(model))
+            notes, sources = (
+                list(filling.typo_notes(learned, lines)),
+                [n for n in range(len(file.header)) if n != target],
+            )
+        filler = filling.Filling(survey, learned, target, sources, guess)
+        if save:
+            learned.save(save)
+        with files.new_file(output) if output else contextlib.nullcontext(sys.stdout.buffer) as out:
+            file.write(out, target, learned.target or "filled", filler)
+            out.flush()
+    words = "".join(f"\n  {line}" for line in str(learned).splitlines())
+    click.echo(
+        "\n".join([f"{f'[{learned.target}]' if learned.target else 'The column'} is{words}", *notes, filler.report()]),
+        err=True,
+    )
+
+
+def _start_quickly(cache: Path) -> None:
+    """If the network is needed, it runs on the CPU and is compiled only the first time."""
+    if "jax" not in sys.modules:
+        os.environ.setdefault("JAX_PLATFORMS", "cpu")
+        os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", str(cache / "compiled"))
+        os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0")

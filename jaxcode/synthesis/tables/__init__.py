@@ -1,0 +1,1 @@
+"""Tables as people keep them, and filling one column of them."""
