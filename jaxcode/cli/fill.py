@@ -63,7 +63,7 @@ def command(
             (learned, target, sources), notes = filling.place_saved(saved, file, column), list[str]()
         else:
             target = survey.column(column)
-            learned, lines = filling.learn(survey, target, learning.network_of(model))
+            learned, lines = filling.learn(survey, target, learning.network_of(model), guess or bool(save))
             notes, sources = (
                 list(filling.typo_notes(learned, lines)),
                 [n for n in range(len(file.header)) if n != target],

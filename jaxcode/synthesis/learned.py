@@ -4,13 +4,13 @@ import dataclasses
 import os
 import re
 import string
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from jaxcode import files
 from jaxcode.errors import InputError
-from jaxcode.synthesis.language import Example, Piece, Program, Row, parse, run
+from jaxcode.synthesis.language import Example, Piece, Program, Row, describe, parse, run
 from jaxcode.synthesis.language.numbers import Calculate
 from jaxcode.synthesis.language.program import is_constant
 from jaxcode.synthesis.language.sources import Column, Columns, NumberedRow, RowNumber, Without
@@ -106,6 +106,11 @@ class Learned:
         numbers = {piece: number for number, piece in enumerate(pieces)}
         self._pieces = list(pieces)
         self._plans = [[[numbers[x] for x in branch] for branch in rival.program.branches] for rival in self.rivals]
+        self._best, self._places = self.program, [number - 1 for number in self.used()]
+        self._width, self._sure = max(self.used(), default=0), dict[str, tuple[int, ...] | None]()
+        # A form says where a text is cut, but not how its numbers round or its dates read.
+        by_value = any(each.role in ("reader", "guard") or not each.sampled for piece in pieces for each in piece)
+        self._needed = _TRUSTED_AFTER if by_value else _TRUSTED_AFTER // 6
         self.counts_rows = any(isinstance(piece[0], RowNumber) for piece in pieces)
 
     @property
@@ -121,7 +126,7 @@ class Learned:
         return dataclasses.replace(self, rivals=[x for x in self.rivals if columns_of(x.program).issubset(columns)])
 
     def __str__(self) -> str:
-        return self.program.words(self.columns)
+        return describe(self.program, self.columns)
 
     def __repr__(self) -> str:
         return f"<learned {self.program}>"
@@ -136,9 +141,8 @@ class Learned:
             branches = ([values[number] for number in branch] for branch in plan)
             yield next(("".join(own) for own in branches if None not in own), None)
 
-    def answer(self, row: Any) -> Answer:
-        """The best guess, and any doubt about it. The row itself is evidence for the programs that read it as usual."""
-        row = as_row(row)
+    def weigh(self, row: Row) -> Answer:
+        """Asks every rival. The row itself is evidence for those that read it as they read the examples."""
         results = list(self._results(row))
         prices: dict[str, tuple[float, Surprise]] = {}
         for rival, text in zip(self.rivals, results, strict=True):
@@ -149,33 +153,30 @@ class Learned:
                 prices[text] = min((price, surprise), prices.get(text, (price, surprise)))
         if not prices:
             return Answer(None, INAPPLICABLE)
-        text, *others = sorted(prices, key=lambda each: prices[each][0])
+        text, *others = sorted(prices, key=lambda each: prices[each][0])  # of equals, the earlier
         price, surprise = prices[text]
         if others := [each for each in others if prices[each][0] < price + CLOSE or each == results[0]]:
             return Answer(text, DISAGREE, tuple(others))
         unlike = results[0] is None or surprise.torn or surprise.alien or self.is_lone_constant
         return Answer(text, UNLIKE if unlike else "")
 
-    def answerer(self) -> Callable[[Row], Answer]:
-        """As `answer`, for a long table: once many rows of one form have been sure, the rivals are spared that form."""
-        used = [number - 1 for number in self.used()]
-        program, sure = self.program, dict[str, int]()
-        by_value = any(
-            each.role in ("reader", "guard") or not each.sampled for x in self.rivals for each in x.program.operations()
-        )
-        needed = _TRUSTED_AFTER if by_value else _TRUSTED_AFTER // 8
+    def answer(self, row: Any) -> Answer:
+        """The best guess, and any doubt about it."""
+        return self.answer_cells(as_row(row))
 
-        def answer(row: Row) -> Answer:
-            form = _SMALL_LETTERS.sub("a", "\t".join([row[number] for number in used]).translate(_SIGNS))
-            count = sure.get(form, 0)
-            if count >= needed and (text := program(row)) is not None:
-                return Answer(text)
-            own = self.answer(row)
-            if count >= 0 and own.text is not None and (count or len(sure) < _MOST_FORMS):
-                sure[form] = -1 if own.doubt else count + 1
-            return own
-
-        return answer
+    def answer_cells(self, row: Row) -> Answer:
+        """Once enough different rows of one form have been sure, the rivals are spared that form."""
+        if len(row) < self._width:
+            return self.weigh(row)
+        cells = "\t".join([row[place] for place in self._places])
+        form = _SMALL_LETTERS.sub("a", cells.translate(_SIGNS))
+        sure = self._sure.get(form, ())
+        if sure is not None and len(sure) >= self._needed and (text := self._best(row)) is not None:
+            return Answer(text)
+        own = self.weigh(row)
+        if sure is not None and own.text is not None and (sure or len(self._sure) < _MOST_FORMS):
+            self._sure[form] = None if own.doubt else sure if hash(cells) in sure else (*sure, hash(cells))
+        return own
 
     def save(self, path: str | os.PathLike[str]) -> None:
         rivals = [{"program": str(x.program), "price": round(x.price, 6), "habits": x.habits} for x in self.rivals]

@@ -20,9 +20,10 @@ if TYPE_CHECKING:
 type Network = Callable[[], "Synthesiser"]
 
 _SAMPLE, _LOOKED_AT = 32, 2000
-TIE, _MOST_TIED, SAY = 1.5, 16, 0.25
+_TIE, _MOST_TIED = 1.0, 8
+_SAY = 0.2  # the price of a nat of the network's log-probability
 _BEAM, _SHOWN, _HABITUAL = 32, 8, 100
-EVIDENCE = 0.7
+_ODDNESS = 0.25
 
 
 def _sample(rows: Sequence[Row]) -> list[Row]:
@@ -41,7 +42,7 @@ def _proposed(explainer: Explainer, synthesiser: "Synthesiser") -> list[Candidat
 
 
 def _reranked(candidates: list[Candidate], explainer: Explainer, network: Network) -> list[Candidate]:
-    tied = [each for each in candidates[:_MOST_TIED] if each.price <= candidates[0].price + TIE]
+    tied = [each for each in candidates[:_MOST_TIED] if each.price <= candidates[0].price + _TIE]
     answers = {tuple(map(each.program, explainer.rows)) for each in tied}
     if len(tied) == 1 or (explainer.rows and len(answers) == 1):
         return candidates
@@ -49,16 +50,16 @@ def _reranked(candidates: list[Candidate], explainer: Explainer, network: Networ
     scores = network().score(shown, [each.program for each in tied])
     if (own := scores[0]) is None:
         return candidates
-    for place, score in enumerate(scores):
-        change = 0.0 if score is None else SAY * (own - score)
-        candidates[place] = tied[place]._replace(price=tied[place].price + change, prior=tied[place].prior + change)
-    return sorted(candidates, key=lambda each: each.price)
+    prices = [x.price + (0.0 if score is None else _SAY * (own - score)) for x, score in zip(tied, scores, strict=True)]
+    winner, best = tied[prices.index(min(prices))], tied[0]
+    # The winner only steps ahead of the best. The network settles a guess, but never takes away a doubt.
+    return [winner._replace(price=best.price, firm=best.firm), *(each for each in candidates if each is not winner)]
 
 
 def _rivals(candidates: list[Candidate], examples: Sequence[Example]) -> list[Rival]:
     """That rows look odd to a program is weak proof against it, so here their evidence counts for less."""
     best, shown = candidates[0], examples[:_HABITUAL]
-    prices = [max(0.0, EVIDENCE * (x.price - best.price) + (1 - EVIDENCE) * (x.prior - best.prior)) for x in candidates]
+    prices = [max(0.0, _ODDNESS * (x.price - best.price) + (1 - _ODDNESS) * (x.firm - best.firm)) for x in candidates]
     near = sorted((pair for pair in zip(prices, candidates, strict=True) if pair[0] <= NEAR), key=lambda pair: pair[0])
     return [Rival.of(each.program, price, shown) for price, each in near[:MOST_RIVALS]]
 
@@ -92,16 +93,20 @@ def network_of(model: str | os.PathLike[str] | None) -> Network:
     return load
 
 
-def learn(examples: Sequence[Example], rows: Sequence[Row], network: Network | None) -> Learned | None:
-    """`rows` are those still to be filled."""
+def learn(
+    examples: Sequence[Example], rows: Sequence[Row], network: Network | None, guesses: bool = True
+) -> Learned | None:
+    """`rows` are those still to be filled. If no guess will be used, a tie needs no deciding."""
     distinct = list(dict.fromkeys(examples))
     explainer = Explainer(distinct, _sample(rows), repeats=len(distinct) < len(examples))
     candidates = explainer.candidates()
     first = candidates[0].program if candidates else None
     if contradiction(distinct):
         candidates = [each for each in candidates if _resolves(each, distinct)]
-    elif network:
-        candidates = _reranked(candidates, explainer, network) if candidates else _proposed(explainer, network())
+    elif network and not candidates:
+        candidates = _proposed(explainer, network())
+    elif network and guesses:
+        candidates = _reranked(candidates, explainer, network)
     if not candidates:
         return None
     best = candidates[0].program

@@ -95,7 +95,7 @@ def test_a_typo_is_named_and_kept(fill):
 
 
 def test_a_series(fill):
-    assert fill("item,code\nnut,INV-009\nnut,INV-010\n\nbolt,\nnut,\n")[0].endswith(b"bolt,INV-011\nnut,INV-012\n")
+    assert fill("item,code\nnut,INV-009\npin,INV-010\n\nbolt,\nnut,\n")[0].endswith(b"bolt,INV-011\nnut,INV-012\n")
 
 
 def test_a_cell_never_becomes_a_formula(fill):
@@ -139,7 +139,7 @@ def test_a_saved_program_fills_next_months_file(fill, refused, tmp_path):
         (WHOLE, [], 2, "no column has empty cells"),
         (GAPS, ["--model", "code"], 2, "writes no string programs"),
         ("", [], 2, "is empty"),
-        ("just words\n", [], 2, "no header"),
+        ("just words\n", [], 2, "add one"),
         ("PK\x03\x04 cut short", [], 2, "not a readable workbook"),
     ],
 )

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jaxcode.errors import InputError
-from jaxcode.synthesis.language import LANGUAGES, Program, parse
+from jaxcode.synthesis.language import LANGUAGES, Program, describe, parse
 from jaxcode.synthesis.language.operation import OPERATIONS
 from jaxcode.synthesis.language.sources import NumberedRow
 from jaxcode.synthesis.language.tokens import END, Draft, Vocabulary
@@ -86,7 +86,7 @@ def test_meanings(program, examples):
 @given(PROGRAMS)
 def test_programs_survive_text_and_pickling(program):
     assert parse(str(program)) == program == pickle.loads(pickle.dumps(program))
-    assert "\0" not in program.words(["A"])
+    assert "\0" not in describe(program, ["A"])
 
 
 @pytest.mark.parametrize("name", LANGUAGES)
@@ -130,10 +130,12 @@ def test_a_stored_vocabulary_keeps_its_numbers_in_a_wider_language():
 
 def test_words():
     program = parse("IfHas('@', 1) + Column(2).GetToken(Name, -1).Left(1) + '.' or Split(',', 2).ToCase('upper')")
-    assert program.words(["Email", "Name"]).splitlines() == [
+    assert describe(program, ["Email", "Name"]).splitlines() == [
         'if [Email] has a "@":',
         "  the first character of the last word of [Name]",
         '  then "."',
         "otherwise:",
         '  the 2nd part of [Email] split at ",", in capitals',
     ]
+    date = parse(" + '/' + ".join(f"ReadDate('dmy').DatePart('{field}', 'en')" for field in ("MM", "d")) + " + '!'")
+    assert describe(date).endswith('(day first), written so that 9 March 2031 at 16:05:07 is "03/9"\nthen "!"')

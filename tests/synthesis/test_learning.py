@@ -19,6 +19,7 @@ from jaxcode.synthesis.data.sampler import Settings
 
 CASES = {
     "initial": "Ada Lovelace > Lovelace, A. // Alan Turing > Turing, A. ; Émile Żola > Żola, É.",
+    "decomposed accents": "Ada Lovelace > A.L. ; Max Born > M.B. // E\u0301mile Z\u0307ola > E\u0301.Z\u0307.",
     "columns": "Ada¦Byron > abyron@x.org ; Al¦Turing > aturing@x.org // Grace¦Hopper > ghopper@x.org",
     "accents": "José Núñez > jose.nunez ; Zoë Müller > zoe.muller // Łukasz Dvořák > lukasz.dvorak ; Al Gore > al.gore",
     "apostrophe": "ada lovelace > Ada Lovelace ; ALAN TURING > Alan Turing // sean o'casey > Sean O'Casey",
@@ -84,6 +85,8 @@ def test_kinds_of_task(name, with_rows):
         ("Ada Lovelace > A.L. ; Alan Turing > A.T. // Carl Friedrich Gauss > ?", learned.DISAGREE),
         ("01/01/2020 > 1 Jan 2020 ; 05/05/2021 > 5 May 2021 // 03/04/2020 > ?", learned.DISAGREE),
         ("Ada Lovelace > LOVELACE ; Alan Turing > TURING // 12345 > ?", learned.UNLIKE),
+        ("Ada Lovelace > Lovelace, A. ; Alan Turing > Turing, A. // Grace Hopper > Hopper, G.", ""),
+        ("1234.5 > due $1,234.50 ; 7 > due $7.00 // -15.25 > due -$15.25", ""),
         ("x > 1 // y > ?", learned.UNLIKE),
         ("25/12/2020 > Dec 2020 ; 13/01/2021 > Jan 2021 // 12/25/2020 > ?", learned.INAPPLICABLE),
         ("Ada Lovelace > Lovelace ; Alan Turing > Turing // Sean O'Casey-Smith > O'Casey-Smith", ""),
@@ -106,8 +109,7 @@ def test_a_long_table_gets_the_answers_of_single_rows():
         for _ in range(3000)
     ]
     program = synthesis.learn([("Alan Turing", "A. Turing"), ("Max Born", "M. Born")], names)
-    answer = program.answerer()
-    assert [answer((name,)) for name in names] == list(map(program.answer, names))
+    assert list(map(program.answer, names)) == [program.weigh((name,)) for name in names]
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from typing import Any
 from jaxcode.synthesis.language import changes, conversions, dates, guards, numbers, paper, patterns, selectors, sources
 from jaxcode.synthesis.language.operation import OPERATIONS, Operation
 from jaxcode.synthesis.language.program import Branch, Example, Piece, Program, Row, parse, run
+from jaxcode.synthesis.language.wording import describe
 
 __all__ = [
     "LANGUAGES",
@@ -18,6 +19,7 @@ __all__ = [
     "changes",
     "conversions",
     "dates",
+    "describe",
     "guards",
     "numbers",
     "paper",

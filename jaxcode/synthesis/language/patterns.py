@@ -4,6 +4,8 @@ import functools
 import re
 from typing import Any
 
+import regex
+
 PAPER_DELIMITERS = tuple("&,.?!@()[]%{}/:;$#\"' -")
 DELIMITERS = (*PAPER_DELIMITERS, *"_|=<>+*\\~")
 KINDS: dict[str, "Kind"] = {}
@@ -35,8 +37,6 @@ class Kind:
 
     @functools.cached_property
     def unicode(self) -> re.Pattern[str]:
-        import regex
-
         return regex.compile(self._spelled(r"\p{Lu}\p{Lt}", r"\p{Ll}\p{M}", r"\p{L}\p{M}"))
 
 

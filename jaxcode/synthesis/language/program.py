@@ -2,15 +2,14 @@
 
 import ast
 import dataclasses
-import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from jaxcode.errors import InputError
-from jaxcode.synthesis.language.operation import OPERATIONS, Operation, quoted
-from jaxcode.synthesis.language.paper import Const, GetToken
+from jaxcode.synthesis.language.operation import OPERATIONS, Operation
+from jaxcode.synthesis.language.paper import Const
 from jaxcode.synthesis.language.patterns import KINDS
-from jaxcode.synthesis.language.sources import Column, placeholder
+from jaxcode.synthesis.language.sources import Column
 
 type Row = Sequence[str]
 type Example = tuple[Row, str]
@@ -79,36 +78,6 @@ class Program:
 
     def __str__(self) -> str:
         return " or ".join(" + ".join(map(_printed, branch)) or "''" for branch in self.branches)
-
-    def words(self, columns: Sequence[str] = ()) -> str:
-        """A line for each piece. Columns without a name go by their number."""
-        lines = []
-        for number, branch in enumerate(self.branches):
-            guards, pieces = [list(map(_words, filter(test, branch))) for test in (is_guard, _is_text)]
-            indent = "  " * (len(self.branches) > 1 or bool(guards))
-            if indent:
-                last = number == len(self.branches) - 1
-                condition = f"if {' and '.join(guards)}" if guards else "" if last else "where this applies"
-                lines.append(", ".join(filter(None, ["otherwise" * (number > 0), condition])) + ":")
-            lines += [f"{indent}{'then ' * (place > 0)}{text}" for place, text in enumerate(pieces or ["nothing"])]
-
-        def named(match: re.Match[str]) -> str:
-            name = "".join(columns[int(match[1]) - 1 : int(match[1])])
-            return f"[{quoted(name)[1:-1]}]" if name else f"column {match[1]}"
-
-        return re.sub("\0([0-9]+)\0", named, "\n".join(lines))
-
-
-def _is_text(piece: Piece) -> bool:
-    return not is_guard(piece)
-
-
-def _words(piece: Piece) -> str:
-    text = placeholder(1)
-    for inner, operation in zip((None, *piece), piece, strict=False):
-        nested = inner and inner.role in ("selector", "change") and operation.role == "selector"
-        text = operation.words(f"({text})" if nested and not isinstance(inner, GetToken) else text)
-    return text
 
 
 def _printed(piece: Piece) -> str:

@@ -2,6 +2,8 @@
 
 from typing import Self
 
+import regex
+
 from jaxcode.synthesis.language import patterns
 from jaxcode.synthesis.language.operation import (
     COUNT,
@@ -93,6 +95,11 @@ class Containing(Operation):
         return f"the first space-separated part of {of} that has a {noun(self.pattern)} in it"
 
 
+def _cut(text: str, part: slice) -> str | None:
+    """A letter and the accents that follow it count as one character."""
+    return (text[part] if text.isascii() else "".join(regex.findall(r"\X", text)[part])) or None
+
+
 def _characters(count: int) -> str:
     return "character" if count == 1 else f"{count} characters"
 
@@ -102,7 +109,7 @@ class Left(Operation):
     role, base_price, domains = "selector", 1.5, ((COUNT,),)
 
     def __call__(self, text: str) -> str | None:
-        return text[: self.count] or None
+        return _cut(text, slice(self.count))
 
     def words(self, of: str) -> str:
         return f"the first {_characters(self.count)} of {of}"
@@ -117,7 +124,7 @@ class Right(Operation):
     role, base_price, domains = "selector", 2.2, ((COUNT,),)
 
     def __call__(self, text: str) -> str | None:
-        return text[-self.count :] or None
+        return _cut(text, slice(-self.count, None))
 
     def words(self, of: str) -> str:
         return f"the last {_characters(self.count)} of {of}"
@@ -132,7 +139,7 @@ class Skip(Operation):
     role, base_price, domains = "selector", 2.4, ((COUNT,),)
 
     def __call__(self, text: str) -> str | None:
-        return text[self.count :] or None
+        return _cut(text, slice(self.count, None))
 
     def words(self, of: str) -> str:
         return f"{of} without its first {_characters(self.count)}"
@@ -147,7 +154,7 @@ class Chop(Operation):
     role, base_price, domains = "selector", 2.6, ((COUNT,),)
 
     def __call__(self, text: str) -> str | None:
-        return text[: -self.count] or None
+        return _cut(text, slice(-self.count))
 
     def words(self, of: str) -> str:
         return f"{of} without its last {_characters(self.count)}"

@@ -4,8 +4,8 @@ import collections
 from collections.abc import Iterable
 
 from jaxcode.synthesis.language import Branch, Piece
-from jaxcode.synthesis.language.dates import DatePart, Later, RoundTime
-from jaxcode.synthesis.language.numbers import Add, Round
+from jaxcode.synthesis.language.dates import DatePart, Later, ReadDate, RoundTime
+from jaxcode.synthesis.language.numbers import CURRENCIES, Add, ReadNumber, Round
 from jaxcode.synthesis.language.paper import ToCase
 from jaxcode.synthesis.language.program import is_constant
 
@@ -17,6 +17,11 @@ def stems(piece: Piece) -> dict[Piece, float]:
     """Every start of the piece, with its price."""
     prices = [] if is_constant(piece) else [operation.price() for operation in piece]
     return {piece[:count]: sum(prices[:count]) for count in range(1, len(prices) + 1)}
+
+
+def _share(stem: Piece) -> float:
+    """A date is meant to be written in several parts, so it is paid for only once."""
+    return 1.0 if any(isinstance(each, ReadDate) for each in stem) else _SHARED
 
 
 def keys(piece: Piece) -> list[Piece]:
@@ -42,7 +47,7 @@ def ranges(edges: Iterable[list[Piece]]) -> list[Piece]:
 
 def in_advance(stem: Piece) -> tuple[float, dict[Piece, float]]:
     """What to pay so that a stem counts as shared from the start."""
-    return _SHARED * stems(stem)[stem], stems(stem)
+    return _share(stem) * stems(stem)[stem], stems(stem)
 
 
 def _part(piece: Piece) -> tuple[Piece, str] | None:
@@ -66,14 +71,17 @@ def _clash(before: Branch, piece: Piece) -> bool:
 
 def adjustment(before: Branch, known: dict[Piece, float], piece: Piece) -> float:
     """`known` has the stems of the pieces before."""
-    if not known or is_constant(piece):
+    if is_constant(piece):
         return 0.0
+    # A currency sign belongs to its number, which puts a minus before both.
+    apart = bool(before) and is_constant(before[-1]) and before[-1][0].arguments[0][-1] in CURRENCIES
+    apart = apart and any(isinstance(each, ReadNumber) for each in piece)
     count = next((count for count in range(len(piece) - 1, 0, -1) if piece[:count] in known), 0)
-    change = -_SHARED * known[piece[:count]] if count else 0.0
+    change = -_share(piece[:count]) * known[piece[:count]] if count else 0.0
     if count and isinstance(piece[count - 1], Round | RoundTime) and isinstance(piece[count], Add | Later):
         change -= _RANGE  # its other end
     elif any(isinstance(each, Later) for each in piece) and any(map(_part, before)):
         change += _CLASH  # the end of a range that nothing started
     if isinstance(piece[-1], ToCase) and any(earlier[-1] == piece[-1] for earlier in before):
         change -= _SHARED * piece[-1].price()
-    return change + _CLASH * _clash(before, piece)
+    return change + _CLASH * (apart or _clash(before, piece))

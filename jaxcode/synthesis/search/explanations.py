@@ -28,7 +28,7 @@ _PLAIN = 7.0  # a program with no dearer piece needs no other explanation
 
 class Candidate(NamedTuple):
     price: float
-    prior: float  # the price without the evidence of unfilled rows
+    firm: float  # without what merely looks odd in the unfilled rows
     program: Program
     missed: tuple[int, ...] = ()  # examples that it takes for typos
 
@@ -72,17 +72,17 @@ class Explainer:
         evidence = Evidence([self.examples[number][0] for number in sorted(subset)], own, len(self.rows))
         return self._lattice(subset).branches(evidence)
 
-    def judged(self, price: float, prior: float, program: Program) -> list[Candidate]:
+    def judged(self, price: float, firm: float, program: Program) -> list[Candidate]:
         """Against all the examples. Empty if it misses too many."""
         extra, missed = self.typos.price(program)
         self.budget.spend(4 * len(self.examples))
-        return [Candidate(price + extra, prior + extra, program, missed)] if extra < math.inf else []
+        return [Candidate(price + extra, firm + extra, program, missed)] if extra < math.inf else []
 
     def _single(self, subset: Subset, bound: float) -> list[Candidate]:
         if self.budget.left <= 0 or self._lattice(subset).least >= bound:
             return []
         found = self._branches(subset)
-        return [each for price, prior, branch in found for each in self.judged(price, prior, Program((branch,)))]
+        return [each for price, firm, branch in found for each in self.judged(price, firm, Program((branch,)))]
 
     def _least_of(self, subset: Subset) -> float:
         if len(subset) > 2 and any(
@@ -113,7 +113,7 @@ class Explainer:
         """Rows are evidence for the branch that they come to."""
         (subset, guards), rest = steps[0], steps[1:]
         if not rest:
-            return [(price, prior, [branch]) for price, prior, branch in self._branches(subset, rows)[:8]]
+            return [(price, firm, [branch]) for price, firm, branch in self._branches(subset, rows)[:8]]
         found, routes = [], set()
         for guard in guards:
             own = tuple(number for number in rows if run(guard.piece, self.rows[number]) is not None)
@@ -125,7 +125,7 @@ class Explainer:
             for (a, first), (b, other) in itertools.product(enumerate(firsts), enumerate(others)):
                 if a == 0 or b == 0:
                     branches = [(guard.piece, *first.branch), *other[2]]
-                    found.append((first.price + other[0] + extra, first.prior + other[1] + extra, branches))
+                    found.append((first.price + other[0] + extra, first.firm + other[1] + extra, branches))
         return sorted(found, key=lambda each: each[0])[:16]
 
     def _suspicion(self, plan: _Plan, branches: list[Branch]) -> float:
@@ -144,9 +144,9 @@ class Explainer:
     def _conditional(self, subset: Subset, bound: float) -> Iterator[Candidate]:
         for plan in self._plans(subset, _MOST_BRANCHES):
             if len(plan.steps) > 1 and plan.price < bound:
-                for price, prior, branches in self._filled(plan.steps, tuple(range(len(self.rows)))):
+                for price, firm, branches in self._filled(plan.steps, tuple(range(len(self.rows)))):
                     if (more := self._suspicion(plan, branches)) < math.inf:
-                        yield from self.judged(price + more, prior + more, Program.of(*branches))
+                        yield from self.judged(price + more, firm + more, Program.of(*branches))
 
     def _lookups(self) -> Iterator[Candidate]:
         """A table is believed only if its keys come up again, or its values do."""

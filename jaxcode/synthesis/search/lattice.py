@@ -5,6 +5,7 @@ import functools
 import heapq
 import math
 import os
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -21,8 +22,8 @@ _MARGIN, _MOST_STATES, _MOST_EDGES, _BEAM, _WAYS = 6.0, 500, 60, 24, 16
 
 
 class Priced(NamedTuple):
-    price: float  # with the evidence of the rows
-    prior: float
+    price: float
+    firm: float  # without what merely looks odd in the unfilled rows
     branch: Branch
 
 
@@ -53,7 +54,7 @@ class Lattice:
 
     def __init__(self, examples: Sequence[Example], budget: Budget) -> None:
         self._budget, self._stock = budget, Stock(examples, budget)
-        self._cells = [[cell.lower() for cell in row] for row, _ in examples]
+        self._rows = ["\t".join(row) for row, _ in examples]
         self._start, self._goal = (0,) * len(examples), tuple(map(len, self._stock.outputs))
         reached, edges = self._explore()
         self.least = reached.get(self._goal, math.inf)
@@ -68,6 +69,16 @@ class Lattice:
             (pair for pair in detours[:count] if pair[0] <= _MARGIN), key=lambda pair: sum(pair[1].start)
         )
 
+    def _copied(self, text: str) -> float:
+        """What a constant costs more if every input has it too, above all at the start of a word."""
+        core = text.strip(" .,;:-()")
+        if not any(map(str.isalnum, core)) or not all(core.lower() in row.lower() for row in self._rows):
+            return 0.0
+        starts = core[0].isalpha() and all(
+            re.search(rf"(?<!\w){re.escape(core)}", row, re.IGNORECASE) for row in self._rows
+        )
+        return 4.0 if starts else 1.5
+
     def _constants(self, cursors: Cursors) -> Iterator[tuple[Values, Offer]]:
         outputs = self._stock.outputs
         common = os.path.commonprefix([output[at:] for output, at in zip(outputs, cursors, strict=True)])  # noqa: RUF071
@@ -75,13 +86,10 @@ class Lattice:
             if end > 3 and end < len(common) and (end > 80 or common[end - 1 : end + 1].isalnum()):
                 continue
             text = common[:end]
-            core = text.strip(" .,;:-()").lower()
-            copied = any(map(str.isalnum, core)) and all(any(core in cell for cell in row) for row in self._cells)
-            # Text that several examples agree on is hardly chance. What the inputs have too was probably
-            # copied, and so was a part of a word.
-            own = way(Const, text)
+            # Text that several examples agree on is hardly chance; but a part of a word was probably copied.
+            price = way(Const, text).price * (1.0 if len(outputs) == 1 else 0.7)
             glued = any(_junction(outputs, at) for at in (cursors, _moved(cursors, (text,) * len(outputs))))
-            own = Way(own.price * (1.0 if len(outputs) == 1 else 0.7) + 1.5 * copied + 2.0 * glued, own.piece)
+            own = Way(price + self._copied(text) + 2.0 * glued, (Const(text),))
             yield (text,) * len(outputs), Offer(own.price, lambda own=own: [own])  # type: ignore[misc]
 
     def _explore(self) -> tuple[dict[Cursors, float], list[_Edge]]:
@@ -155,7 +163,8 @@ class Lattice:
         for stem in company.ranges(pieces):
             advance, known = company.in_advance(stem)
             found += self._paths(_Partial(advance, advance, (), known, Surprise()), evidence, _BEAM // 6)
-        return sorted((Priced(each.price, each.prior, merged(each.pieces)) for each in found), key=lambda x: x.price)
+        found.sort(key=lambda each: each.price)
+        return [Priced(x.price, x.prior + evidence.price(Surprise(x.surprise.failed)), merged(x.pieces)) for x in found]
 
 
 def _varied(partials: list[_Partial], count: int) -> list[_Partial]:

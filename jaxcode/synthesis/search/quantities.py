@@ -76,7 +76,7 @@ def read_numbers(cells: Found) -> Found:
     found: Found = {}
     for values, ways in cells.items():
         # Beside a currency sign, digits are an amount: it may have a minus that no example shows.
-        bonus = -0.9 * all(any(char in CURRENCIES for char in text) for text in values)
+        bonus = -1.7 * all(any(char in CURRENCIES for char in text) for text in values)
         count = min(len(patterns.tokens(patterns.NUMBER, text)) for text in values)
         for index in (sign * place for place in range(1, min(count, 7) + 1) for sign in (1, -1)):
             readers = [dearer(way(ReadNumber, notation, index), bonus) for notation in NOTATIONS]

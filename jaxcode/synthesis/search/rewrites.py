@@ -127,7 +127,9 @@ class Rewrites:
                 run = len(beside) - len(beside.lstrip(beside[0]))
                 for count in dict.fromkeys((run, run - 1)):
                     if count and (count > 1 or beside[0] == "0"):
-                        yield dearer(way(Pad, len(text) + count, beside[0], side), float(side == "end"))
+                        yield dearer(
+                            way(Pad, len(text) + count, beside[0], side), 2.0 * (side == "end" and beside[0] == "0")
+                        )
 
     def _by_symbols(self, values: Values) -> Iterator[Way]:
         present = [*slices.symbols(values)[:6], *[" "] * any(" " in text for text in values)]

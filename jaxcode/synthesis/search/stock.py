@@ -139,7 +139,8 @@ class Stock:
                 self._add(values, _offer(ways, own))
 
     def _work(self, values: Values, times: float) -> bool:
-        return self._budget.spend(times * (sum(map(len, values)) + 12 * len(values) + 25))
+        size = sum(map(len, values))  # only the first few matches of a pattern are looked into
+        return self._budget.spend(times * (min(size, 300) + size / 4 + 12 * len(values) + 25))
 
     def _add_cell(self, texts: Values, ways: list[Way], viewed: bool) -> Found:
         """Gives its fields. A view is a rewritten cell that is cut up as the cell itself is."""
@@ -233,7 +234,7 @@ class Stock:
             for values, own in found.items():
                 # A number that stands in the row as it does in the output was more likely copied than dressed anew.
                 copied = all(value in "\t".join(row) for value, row in zip(values, self.rows, strict=True))
-                own = [dearer(each, 1.5 * (copied and bool(each.piece))) for each in own]
+                own = [dearer(each, copied * (1.5 if each.piece else 0.8)) for each in own]
                 price, make = _offer(ways, cheapest(own, 2 * _WAYS))
                 yield values, Offer(price - 0.3 * min(price, 5) * bool(cursors[0]), make)
 
@@ -255,6 +256,8 @@ class Stock:
                 yield values, Offer(best, ways)
                 continue
             for case in _CASES:
+                if not self._budget.spend(size := sum(map(len, values)) / 4) and size > 500:
+                    break
                 if (cased := applied(case.piece, values)) and self._goes_on(cased, cursors):
                     yield cased, Offer(best + case.price, lambda ways=ways, case=case: [x.then(case) for x in ways()])  # type: ignore[misc]
         if self._numbers:

@@ -42,8 +42,10 @@ class Delimited:
             records = list(itertools.islice(self._records(strict=False), LOOKED_AT))
             if found := find_header([cells for _, cells, _ in records], column):
                 options.append((found[0], -len(options), delimiter, spaced, records[found[1]]))
-        if not options:
-            raise InputError(f"{name}: found no header with two or more columns; add one for the column to fill")
+        if not options:  # one column, to which a saved program can add
+            self.delimiter, self._spaced = ",", False
+            record = next((each for each in self._records() if not is_blank(each[1])), (1, [""], ""))
+            options.append((0, 0, ",", False, record))
         _, _, self.delimiter, self._spaced, (line, header, _) = max(options)
         self.header: list[str] = header if has_header else [""] * len(header)
         self.header_line: int = line * has_header

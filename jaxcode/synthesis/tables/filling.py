@@ -61,7 +61,7 @@ class Survey:
             raise InputError(f"{table.name}: several columns are partly filled ({names}); name one with --column")
         blank = [column for column, own in enumerate(self.filled) if not own.first and table.header[column].strip()]
         if not partly and not blank:
-            raise InputError(f"{table.name}: no column has empty cells to fill")
+            raise InputError(f"{table.name}: no column has empty cells to fill; add one, with two or three examples")
         return (partly or blank[::-1])[0]
 
 
@@ -70,7 +70,7 @@ def _listed(numbers: Iterable[int]) -> str:
     return f"rows {', '.join(most)} and {last}" if most else f"row {last}"
 
 
-def learn(survey: Survey, column: int, network: learning.Network | None) -> tuple[Learned, list[int]]:
+def learn(survey: Survey, column: int, network: learning.Network, guesses: bool) -> tuple[Learned, list[int]]:
     """Also gives the line of each example."""
     table = survey.table
 
@@ -82,7 +82,7 @@ def learn(survey: Survey, column: int, network: learning.Network | None) -> tupl
     if not examples:
         raise InputError(f"{table.name}: {label(table, column)} has no examples; type two or three of its cells first")
     rows = [inputs(place, cells) for place, (_, cells) in survey.empty[column]]
-    if not (learned := learning.learn(examples, rows, network)):
+    if not (learned := learning.learn(examples, rows, network, guesses)):
         if clash := learning.contradiction(examples):
             outputs = " and ".join(quoted(examples[place][1]) for place in clash)
             where = _listed(lines[place] for place in clash)
@@ -123,7 +123,7 @@ class Filling:
     def __init__(self, survey: Survey, learned: Learned, column: int, sources: list[int], guess: bool) -> None:
         self._column, self._sources, self._guess = column, sources, guess
         examples = [line for _, line in survey.filled[column]] if column < len(survey.filled) else []
-        self._refusal, self._answer = survey.table.refusals(column, examples), learned.answerer()
+        self._refusal, self._answer = survey.table.refusals(column, examples), learned.answer_cells
         self._used, self._counts_rows = [number - 1 for number in learned.used()], learned.counts_rows
         self._place = self.filled = self.guessed = self.left = 0
         self._doubts: dict[tuple[str, str], _Doubt] = {}
