@@ -68,6 +68,7 @@ def command(
                 list(filling.typo_notes(learned, lines)),
                 [n for n in range(len(file.header)) if n != target],
             )
+        notes += [f"Row {file.header_line} was taken as the header."] * (file.header_line > 1)
         filler = filling.Filling(survey, learned, target, sources, guess)
         if save:
             learned.save(save)

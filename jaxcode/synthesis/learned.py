@@ -1,6 +1,7 @@
 """A learned program, with the rivals that fit the examples nearly as well. Where they disagree, it is in doubt."""
 
 import dataclasses
+import math
 import os
 import re
 import string
@@ -30,6 +31,11 @@ class Answer(NamedTuple):
     text: str | None  # the best guess
     doubt: str = ""  # why it isn't sure; empty if it is
     others: tuple[str, ...] = ()  # what equally good programs give
+
+
+class _Verdict(NamedTuple):
+    doubt: str
+    rivals: tuple[int, ...]  # one that gives each answer, the best first
 
 
 class Typo(NamedTuple):
@@ -107,7 +113,9 @@ class Learned:
         self._pieces = list(pieces)
         self._plans = [[[numbers[x] for x in branch] for branch in rival.program.branches] for rival in self.rivals]
         self._best, self._places = self.program, [number - 1 for number in self.used()]
-        self._width, self._sure = max(self.used(), default=0), dict[str, tuple[int, ...] | None]()
+        self._width = max(self.used(), default=0)
+        self._trusted: dict[str, _Verdict] = {}
+        self._streaks: dict[str, tuple[_Verdict, tuple[int, ...]]] = {}
         # A form says where a text is cut, but not how its numbers round or its dates read.
         by_value = any(each.role in ("reader", "guard") or not each.sampled for piece in pieces for each in piece)
         self._needed = _TRUSTED_AFTER if by_value else _TRUSTED_AFTER // 6
@@ -141,42 +149,56 @@ class Learned:
             branches = ([values[number] for number in branch] for branch in plan)
             yield next(("".join(own) for own in branches if None not in own), None)
 
-    def weigh(self, row: Row) -> Answer:
+    def _weigh(self, row: Row) -> tuple[_Verdict, list[Any]]:
         """Asks every rival. The row itself is evidence for those that read it as they read the examples."""
         results = list(self._results(row))
-        prices: dict[str, tuple[float, Surprise]] = {}
-        for rival, text in zip(self.rivals, results, strict=True):
-            least = min(prices.values(), default=(NEAR + 99,))[0]
-            if text is not None and rival.price < min(least + CLOSE, prices.get(text, (NEAR + 99,))[0]):
-                surprise = rival.surprise(row)
+        best: dict[str, tuple[float, int, Surprise]] = {}  # for each result
+        for number, (rival, text) in enumerate(zip(self.rivals, results, strict=True)):
+            least = min(best.values(), default=(math.inf,))[0]
+            if text is not None and rival.price < min(least + CLOSE, best.get(text, (math.inf,))[0]):
+                if (surprise := rival.surprise(row)).failed:
+                    continue
                 price = rival.price + sum(weight for weight, bit in zip(ROW_WEIGHTS, surprise, strict=True) if bit)
-                prices[text] = min((price, surprise), prices.get(text, (price, surprise)))
-        if not prices:
-            return Answer(None, INAPPLICABLE)
-        text, *others = sorted(prices, key=lambda each: prices[each][0])  # of equals, the earlier
-        price, surprise = prices[text]
-        if others := [each for each in others if prices[each][0] < price + CLOSE or each == results[0]]:
-            return Answer(text, DISAGREE, tuple(others))
-        unlike = results[0] is None or surprise.torn or surprise.alien or self.is_lone_constant
-        return Answer(text, UNLIKE if unlike else "")
+                best[text] = min((price, number, surprise), best.get(text, (price, number, surprise)))
+        # Where the best program doesn't apply, a rival steps in only if the row looks usual to it.
+        if results[0] not in best:
+            best = {text: own for text, own in best.items() if not own[2].torn and not own[2].alien}
+        if not best:
+            return _Verdict(INAPPLICABLE, ()), results
+        (price, number, surprise), *rest = sorted(best.values())
+        if others := [other for own, other, _ in rest if own < price + CLOSE or results[other] == results[0]]:
+            return _Verdict(DISAGREE, (number, *others)), results
+        unlike = results[0] != results[number] or surprise.torn or surprise.alien or self.is_lone_constant
+        return _Verdict(UNLIKE * bool(unlike), (results.index(results[number]),)), results
 
     def answer(self, row: Any) -> Answer:
         """The best guess, and any doubt about it."""
         return self.answer_cells(as_row(row))
 
     def answer_cells(self, row: Row) -> Answer:
-        """Once enough different rows of one form have been sure, the rivals are spared that form."""
-        if len(row) < self._width:
-            return self.weigh(row)
-        cells = "\t".join([row[place] for place in self._places])
+        """Once enough different rows of one form have had one verdict, only the rivals that it names are run."""
+        cells = "\t".join([row[place] for place in self._places]) if len(row) >= self._width else ""
         form = _SMALL_LETTERS.sub("a", cells.translate(_SIGNS))
-        sure = self._sure.get(form, ())
-        if sure is not None and len(sure) >= self._needed and (text := self._best(row)) is not None:
-            return Answer(text)
-        own = self.weigh(row)
-        if sure is not None and own.text is not None and (sure or len(self._sure) < _MOST_FORMS):
-            self._sure[form] = None if own.doubt else sure if hash(cells) in sure else (*sure, hash(cells))
-        return own
+        if known := self._trusted.get(form):
+            if not known.doubt and (text := self._best(row)) is not None:
+                return Answer(text)
+            texts: list[Any] = [self.rivals[number].program(row) for number in known.rivals]
+            if known.doubt and None not in texts and len(set(texts)) == len(texts):
+                return Answer(texts[0], known.doubt, tuple(texts[1:]))
+        verdict, results = self._weigh(row)
+        if verdict.rivals and cells and (form in self._streaks or len(self._streaks) < _MOST_FORMS):
+            self._note(form, verdict, hash(cells))
+        texts = [results[number] for number in verdict.rivals] or [None]
+        return Answer(texts[0], verdict.doubt, tuple(texts[1:]))
+
+    def _note(self, form: str, verdict: _Verdict, row: int) -> None:
+        """A form that has been in doubt is never taken for sure."""
+        last, rows = self._streaks.get(form, (verdict, ()))
+        if verdict.doubt or not last.doubt:
+            rows = (row,) if verdict != last else rows if row in rows else (*rows[-self._needed :], row)
+            self._streaks[form] = verdict, rows
+            if len(rows) >= self._needed:
+                self._trusted[form] = verdict
 
     def save(self, path: str | os.PathLike[str]) -> None:
         rivals = [{"program": str(x.program), "price": round(x.price, 6), "habits": x.habits} for x in self.rivals]

@@ -94,6 +94,10 @@ def test_a_typo_is_named_and_kept(fill):
     assert data.decode() == TABLE.format("M. Brn", "Z. Müller") and 'Row 4 may have a typo: it has "M. Brn"' in said
 
 
+def test_a_column_by_its_number(fill):
+    assert fill(GAPS, "--column", "3")[0].decode() == WHOLE
+
+
 def test_a_series(fill):
     assert fill("item,code\nnut,INV-009\npin,INV-010\n\nbolt,\nnut,\n")[0].endswith(b"bolt,INV-011\nnut,INV-012\n")
 
@@ -139,7 +143,7 @@ def test_a_saved_program_fills_next_months_file(fill, refused, tmp_path):
         (WHOLE, [], 2, "no column has empty cells"),
         (GAPS, ["--model", "code"], 2, "writes no string programs"),
         ("", [], 2, "is empty"),
-        ("just words\n", [], 2, "add one"),
+        ("just words\nand more\n", [], 2, "add one"),
         ("PK\x03\x04 cut short", [], 2, "not a readable workbook"),
     ],
 )
@@ -169,7 +173,7 @@ def workbook(rows, forms):
     ("rows", "forms", "expected"),
     [
         ([["on 5.3.2021", datetime.date(2021, 3, 5)], ["on 17.11.1999", datetime.date(1999, 11, 17)], ["on 2.1.2000"]], ["General", "d mmm yyyy"], datetime.datetime(2000, 1, 2)),
-        ([[datetime.date(2021, 3, 25), "25|Mar"], [datetime.date(1999, 11, 17), "17|Nov"], [datetime.date(2000, 1, 2)]], ["dd-mmm-yy", "General"], "02|Jan"),
+        ([[datetime.date(2021, 3, 5), "05|Mar"], [datetime.date(1999, 11, 17), "17|Nov"], [datetime.date(2000, 1, 2)]], ["dd-mmm-yy", "General"], "02|Jan"),
         ([["EUR 1234.5", 1234.5], ["EUR 7", 7], ["EUR -2000.25"]], ["General", '#,##0.00 "€"'], -2000.25),
         ([["up 12", 0.12], ["up 7", 0.07], ["up 55"]], ["General", "0%"], 0.55),
         ([[42, "Z-00042"], [1234, "Z-01234"], [7]], ["00000", "General"], "Z-00007"),

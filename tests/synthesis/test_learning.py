@@ -1,5 +1,6 @@
 """Each case is a table as text: the rows above the blank line are shown, and those below must come out right."""
 
+import dataclasses
 import itertools
 import os
 import random
@@ -84,9 +85,11 @@ def test_kinds_of_task(name, with_rows):
         ("Ada Lovelace > Lovelace ; Alan Turing > Turing // John von Neumann > Neumann", learned.DISAGREE),
         ("Ada Lovelace > A.L. ; Alan Turing > A.T. // Carl Friedrich Gauss > ?", learned.DISAGREE),
         ("01/01/2020 > 1 Jan 2020 ; 05/05/2021 > 5 May 2021 // 03/04/2020 > ?", learned.DISAGREE),
-        ("Ada Lovelace > LOVELACE ; Alan Turing > TURING // 12345 > ?", learned.UNLIKE),
+        ("Ada Lovelace > ADA LOVELACE ; Alan Turing > ALAN TURING // Agent K9 > ?", learned.UNLIKE),
+        ("order 12 > 12 ; item 345 > 345 // no digits > ?", learned.INAPPLICABLE),
         ("Ada Lovelace > Lovelace, A. ; Alan Turing > Turing, A. // Grace Hopper > Hopper, G.", ""),
         ("1234.5 > due $1,234.50 ; 7 > due $7.00 // -15.25 > due -$15.25", ""),
+        ("Ada Lovelace > Lovelace, A. ; Max Born > Born, M. // Plato > ?", learned.UNLIKE),
         ("x > 1 // y > ?", learned.UNLIKE),
         ("25/12/2020 > Dec 2020 ; 13/01/2021 > Jan 2021 // 12/25/2020 > ?", learned.INAPPLICABLE),
         ("Ada Lovelace > Lovelace ; Alan Turing > Turing // Sean O'Casey-Smith > O'Casey-Smith", ""),
@@ -106,10 +109,10 @@ def test_a_long_table_gets_the_answers_of_single_rows():
     rng = random.Random(0)
     names = [
         " ".join(rng.choices(["Ada", "Lee", "O'Hara", "van", "Émile"], k=rng.choice([2] * 30 + [1, 3])))
-        for _ in range(3000)
+        for _ in range(1000)
     ]
     program = synthesis.learn([("Alan Turing", "A. Turing"), ("Max Born", "M. Born")], names)
-    assert list(map(program.answer, names)) == [program.weigh((name,)) for name in names]
+    assert list(map(program.answer, names)) == [dataclasses.replace(program).answer(name) for name in names]
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,13 @@ def passed(moment: Moment | None) -> str | None:
     return moment and " ".join("?" if part is None else str(part) for part in moment)
 
 
-@functools.lru_cache(4096)
+# Each part of a date reads it anew, and a long table has each date many times.
+@functools.lru_cache(1 << 16)
+def _read(text: str, reading: str) -> str | None:
+    return passed(moments.read(text, reading))
+
+
+@functools.lru_cache(1 << 16)
 def moment_of(text: str) -> Moment | None:
     match = _PASSED.fullmatch(text)
     moment = match and Moment(*(None if part == "?" else int(part) for part in match.groups()))
@@ -40,7 +46,7 @@ class ReadDate(Operation):
     role, base_price, domains = "reader", 1.6, ((READING,),)
 
     def __call__(self, text: str) -> str | None:
-        return passed(moments.read(text, self.reading))
+        return _read(text, self.reading)
 
     def words(self, of: str) -> str:
         return _READINGS[self.reading][0].format(of)

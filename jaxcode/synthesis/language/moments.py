@@ -169,7 +169,6 @@ def _counted(text: str, reading: str) -> Moment | None:
     return Moment.at(epoch + datetime.timedelta(seconds=round(count))) if 1e7 < count < 1e11 else None
 
 
-@functools.lru_cache(4096)
 def read(text: str, reading: str) -> Moment | None:
     """`reading` is the order of day, month and year; "clock", for a time without a colon; "month"; or an epoch."""
     if reading == "clock" and (clock := _CLOCK.fullmatch(text)):

@@ -2,6 +2,7 @@
 
 import ast
 import dataclasses
+import functools
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -62,11 +63,16 @@ class Program:
     def of(cls, *branches: Iterable[Piece]) -> "Program":
         return cls(tuple(map(merged, branches)))
 
+    @functools.cached_property
+    def _folded(self) -> list[list[Any]]:
+        """With each constant as its text, which spares a long table half of its calls."""
+        return [[piece[0](()) if is_constant(piece) else piece for piece in branch] for branch in self.branches]
+
     def __call__(self, row: Row) -> str | None:
-        for branch in self.branches:
+        for branch in self._folded:
             output = ""
             for piece in branch:
-                if (value := run(piece, row)) is None:
+                if (value := piece if type(piece) is str else run(piece, row)) is None:
                     break
                 output += value
             else:

@@ -72,7 +72,7 @@ class Without(Operation):
 
 
 class RowNumber(Operation):
-    role, base_price, sampled = "source", 4.0, False
+    role, base_price, sampled = "source", 2.5, False
 
     def __call__(self, row: Sequence[str]) -> str | None:
         return str(row.number) if isinstance(row, NumberedRow) else None

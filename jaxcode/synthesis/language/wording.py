@@ -50,9 +50,8 @@ def describe(program: Program, columns: Sequence[str] = ()) -> str:
         guards = [_of_piece(piece) for piece in branch if is_guard(piece)]
         indent = "  " * (len(program.branches) > 1 or bool(guards))
         if indent:
-            condition = (
-                f"if {' and '.join(guards)}" if guards else "where this applies" * (number < len(program.branches))
-            )
+            unguarded = "where this applies" * (number < len(program.branches))
+            condition = f"if {' and '.join(guards)}" if guards else unguarded
             lines.append(", ".join(filter(None, ["otherwise" * (number > 1), condition])) + ":")
         texts = list(_lines([piece for piece in branch if not is_guard(piece)])) or ["nothing"]
         lines += [f"{indent}{'then ' * (place > 0)}{text}" for place, text in enumerate(texts)]

@@ -10,6 +10,7 @@ from jaxcode.synthesis.language.program import is_constant, is_guard
 
 _RUNS = re.compile(r"[^\W\d_]+|\d+|\s+")
 _MOST_PLACES, _BESIDE = 6, 9
+_WHOLE = (" ", " ")  # the sides of a text that is all of its cell
 
 
 @functools.lru_cache(1 << 12)
@@ -73,7 +74,7 @@ class Surprise(NamedTuple):
     """Each is a set of rows, as the bits of a number."""
 
     failed: int = 0
-    torn: int = 0  # a cut touches a sort of character that it touched in no example
+    torn: int = 0  # a cut touches a sort of character that it touched in no example, or there is nothing to cut
     moved: int = 0  # only what lies beyond the spaces is new
     alien: int = (
         0  # the selected text gains or loses letters or digits, gains a symbol at an end, or is no more all digits
@@ -92,6 +93,7 @@ class Habits(NamedTuple):
     lefts: list[str]
     rights: list[str]
     length: int  # 0 if it varies
+    many: bool  # whether there was more than one example
 
     @classmethod
     def of(cls, piece: Piece, rows: Sequence[Row]) -> "Habits | None":
@@ -105,7 +107,9 @@ class Habits(NamedTuple):
         ]
         lefts, rights = (sorted({place[side] for place in places}) for side in (0, 1))
         is_fixed = len({own.length for own in looks}) == 1 and len(looks) > (1 if "a" not in ever else 2)
-        return cls("".join(sorted(ever)), "".join(sorted(always)), lefts, rights, looks[0].length * is_fixed)
+        return cls(
+            "".join(sorted(ever)), "".join(sorted(always)), lefts, rights, looks[0].length * is_fixed, len(looks) > 1
+        )
 
     def surprise(self, piece: Piece, row: Row) -> Surprise:
         if not (own := look(piece, row)):
@@ -114,6 +118,11 @@ class Habits(NamedTuple):
         if not (usual := any(left in self.lefts and right in self.rights for left, right in own.places)):
             touched = [{side[0] for side in sides} for sides in (self.lefts, self.rights)]
             torn = all(left[0] not in touched[0] or right[0] not in touched[1] for left, right in own.places)
+            torn = torn or own.places == [_WHOLE]
+        wanted = set(self.ever) & set("a0")
+        cuts = (self.lefts, self.rights) != ([_WHOLE[0]], [_WHOLE[1]])
+        if cuts and self.many and wanted and own.sorts & set("a0") and own.sorts.isdisjoint(wanted):
+            return Surprise(failed=1)  # a word where there was always a number, or the other way round
         new = own.sorts.difference(self.ever).union(set(self.always) - own.sorts)
         alien = bool(new) and (self.ever == "0" or not new.isdisjoint("a0" + own.ends.strip(" .")))
         return Surprise(0, torn, not usual and not torn, alien, bool(new) or self.length not in (0, own.length))

@@ -171,7 +171,7 @@ class Explainer:
                 or (not part.piece and 1 < len(set(outputs)) < len(table))
             ):
                 entries = sum(3.0 + 0.3 * min(len(text), 20) for text in table.values())
-                price = key.price + 3 + entries + 8.0 * (1 - known) + 4.0 * bool(part.piece)
+                price = key.price + 3 + entries + 12.0 * (1 - known) * bool(self.rows) + 4.0 * bool(part.piece)
                 yield Candidate(price, price, Program.of([lookup.piece]))
 
     def _explain(self, subset: Subset) -> list[Candidate]:

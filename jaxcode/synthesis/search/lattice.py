@@ -74,10 +74,8 @@ class Lattice:
         core = text.strip(" .,;:-()")
         if not any(map(str.isalnum, core)) or not all(core.lower() in row.lower() for row in self._rows):
             return 0.0
-        starts = core[0].isalpha() and all(
-            re.search(rf"(?<!\w){re.escape(core)}", row, re.IGNORECASE) for row in self._rows
-        )
-        return 4.0 if starts else 1.5
+        starts = re.compile(rf"(?<!\w){re.escape(core)}", re.IGNORECASE).search
+        return 4.0 if core[0].isalpha() and all(map(starts, self._rows)) else 1.5
 
     def _constants(self, cursors: Cursors) -> Iterator[tuple[Values, Offer]]:
         outputs = self._stock.outputs

@@ -30,6 +30,7 @@ class Typos:
     def __init__(self, examples: Sequence[Example], rows: Sequence[Row], budget: Budget) -> None:
         self._examples, self._budget = examples, budget
         self._shapes, self._shapes_of_rows = [shape(row) for row, _ in examples], set(map(shape, rows))
+        self._output_shapes = [shape([output]) for _, output in examples]
         self._symbols = "".join({char: None for row, _ in examples[:8] for char in "".join(row) if not char.isalnum()})
         self._repaired: dict[tuple, bool] = {}
 
@@ -59,6 +60,7 @@ class Typos:
             return math.inf, missed
         varied = any(not isinstance(operation, Const) for operation in program.operations())
         usual = {own for number, own in enumerate(self._shapes) if number not in missed}
+        usual_outputs = {own for number, own in enumerate(self._output_shapes) if number not in missed}
         total = 0.0
         for number in missed:
             output, got = self._examples[number][1], results[number]
@@ -75,5 +77,8 @@ class Typos:
                 own = SLIP * 1.8
             else:
                 own = _BLUNDER if fitted >= 3 * len(missed) else math.inf
-            total += own + _REAL_FORMAT * (self._shapes[number] not in usual and self.is_real_format(number))
+            # In a format of its own, the row is unusual while its output is not, and the program's result is.
+            typed, found = (shape([text or ""]) in usual_outputs for text in (output, got))
+            is_format = self._shapes[number] not in usual and self.is_real_format(number)
+            total += own + _REAL_FORMAT * (is_format and (distance > 1 or (typed and not found)))
         return total, missed

@@ -100,6 +100,8 @@ class Delimited:
         self._quoted = all(f'"{cells[column]}"' in raw for cells, raw in self._raw(examples[:3])) and bool(examples)
 
         def refusal(text: str) -> str:
+            if text[0].isalnum() and text.isascii():
+                return ""
             if (first := text.lstrip()[:1]) and first in "=+-@" and not _SIGNED.fullmatch(text.strip()):
                 if first not in usual or (first != "=" and _ACTS.search(text)):
                     return "a spreadsheet would take it for a formula"

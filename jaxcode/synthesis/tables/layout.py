@@ -40,7 +40,7 @@ def find_header(rows: Sequence[Sequence[str]], name: str | None) -> tuple[float,
         alike = [each for each in below if len(each) == len(row)]
         used = [n for n in range(len(row)) if any(each[n].strip() for each in alike)]
         named = [n for n in used if row[n].strip()]
-        is_named = name is not None and any(_loose(cell) == _loose(name) for cell in row)
+        is_named = bool(name and not name.isdecimal()) and any(_loose(cell) == _loose(name or "") for cell in row)
         # An index may have no name, and so may a column or two of a wide table.
         if len(row) < 2 or not (is_named or len(named) >= max(2, min(len(used) - (0 not in named), 0.75 * len(used)))):
             continue
