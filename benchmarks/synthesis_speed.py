@@ -27,7 +27,7 @@ TABLES = {
         "",
         " + '-' + ".join(f"ReadDate('dmy').DatePart('{x}', 'en')" for x in ("yyyy", "MM", "dd")),
     ),
-    "amounts": (("decimal",), "", "ReadNumber('1,234.5', 1).Decimals(2).Currency('$')"),
+    "amounts": (("integer", "digits3"), ".", "ReadNumber('1,234.5', 1).Decimals(2).Currency('$')"),
     "addresses": (("small", "names", "caps2", "digits5"), "; ", "Split(';', 2).ToCase('upper')"),
 }
 
@@ -81,24 +81,20 @@ def main() -> None:
     parser.add_argument("suites", nargs="*", type=Path, help="for the times of decoding and learning")
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--beam", type=int, default=32)
-    parser.add_argument("--only", choices=["command", "sampler", "beam", "learn"])
+    parser.add_argument("--only", choices=["command", "sampler", "learn"])
     args = parser.parse_args()
     if args.only in (None, "command"):  # first, since a child's peak memory counts its parent's
         command(args.rows)
     if args.only in (None, "sampler"):
         sampler()
     problems = [each for path in args.suites for own in suites.read(path).values() for each in own]
-    if problems and args.only in (None, "beam"):
+    if problems and args.only in (None, "learn"):
         from jaxcode.synthesis import synthesiser
 
         network = synthesiser.load()
         for long in (1, 99):  # compiles both sizes
             network.synthesise([[(("a" * long,), "a")]], args.beam)
         print(f"DP-beam {args.beam}:", seconds_of(lambda each: network.synthesise([each.shown], args.beam), problems))
-    if problems and args.only in (None, "learn"):
-        for long in (1, 99):
-            for output in ("a", "?"):
-                synthesis.learn([(f"a {'b' * long}", output), ("c d", "c"), ("e f", "1e")][: 2 + (output == "?")])
         print("learn:", seconds_of(lambda each: synthesis.learn(each.shown, [row for row, _ in each.hidden]), problems))
 
 

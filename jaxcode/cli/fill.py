@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import os
 import shutil
 import sys
@@ -63,7 +64,7 @@ def command(
             (learned, target, sources), notes = filling.place_saved(saved, file, column), list[str]()
         else:
             target = survey.column(column)
-            learned, lines = filling.learn(survey, target, learning.network_of(model), guess or bool(save))
+            learned, lines = filling.learn(survey, target, learning.network_of(model))
             notes, sources = (
                 list(filling.typo_notes(learned, lines)),
                 [n for n in range(len(file.header)) if n != target],
@@ -85,6 +86,7 @@ def command(
 def _start_quickly(cache: Path) -> None:
     """If the network is needed, it runs on the CPU and is compiled only the first time."""
     if "jax" not in sys.modules:
+        gc.set_threshold(100_000)  # rows make no cycles, and are made by the million
         os.environ.setdefault("JAX_PLATFORMS", "cpu")
         os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", str(cache / "compiled"))
         os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0")

@@ -2,8 +2,8 @@
 
 import collections
 import dataclasses
-import functools
 import itertools
+import operator
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ from jaxcode.synthesis import learning, suites
 from jaxcode.synthesis.data import records
 from jaxcode.synthesis.data.sampler import MOST_SHOWN, Settings
 from jaxcode.synthesis.language import Row
-from jaxcode.synthesis.learned import Learned
+from jaxcode.synthesis.learned import Answer
 from jaxcode.synthesis.suites import Problem
 from jaxcode.synthesis.synthesiser import Synthesiser
 from jaxcode.training import datasets
@@ -58,23 +58,26 @@ def by_network(synthesiser: Synthesiser, problems: Sequence[Problem], width: int
     return [judge(each, {row: next(answers) for row, _ in each.shown + each.hidden}.get) for each in problems]
 
 
-def _learned(problem: Problem, folder: Path | None) -> Learned | None:
+def _answers(problem: Problem, folder: Path | None) -> dict[Row, Answer]:
     network = learning.network_of(folder) if folder else None
-    return learning.learn(problem.shown, [row for row, _ in problem.hidden], network)
-
-
-def _if_sure(learned: Learned, row: Row) -> str | None:
-    answer = learned.answer(row)
-    return None if answer.doubt else answer.text
+    learned = learning.learn(problem.shown, [row for row, _ in problem.hidden], network)
+    return {row: learned.answer(row) if learned else Answer(None) for row, _ in problem.shown + problem.hidden}
 
 
 def by_search(problems: Sequence[Problem], folder: Path) -> tuple[dict[str, list[Result]], float]:
     """Also gives the percentage of tasks where the network changed an answer."""
-    alone, both = (list(parallel.map_in_order(_learned, problems, -1, own)) for own in (None, folder))
-    sure = [each and functools.partial(_if_sure, each) for each in both]
-    methods: dict[str, list[Any]] = {"search alone": alone, "both": both, "both, where sure": sure}
-    decided = sum(each is not None and each.network_decided for each in both)
-    return {name: list(map(judge, problems, own)) for name, own in methods.items()}, 100 * decided / len(problems)
+    alone, both = (list(parallel.map_in_order(_answers, problems, -1, own)) for own in (None, folder))
+    texts = {
+        name: [{row: x.text for row, x in answers.items() if guesses or not x.doubt} for answers in own]
+        for name, own, guesses in (
+            ("search alone", alone, True),
+            ("both", both, True),
+            ("both, where sure", both, False),
+        )
+    }
+    decided = sum(map(operator.ne, texts["search alone"], texts["both"]))
+    results = {name: [judge(x, each.get) for x, each in zip(problems, own, strict=True)] for name, own in texts.items()}
+    return results, 100 * decided / len(problems)
 
 
 def _suites(config: Any, data: str | None) -> tuple[dict[str, list[Problem]], dict[str, list[Problem]]]:

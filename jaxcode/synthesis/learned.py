@@ -5,7 +5,7 @@ import math
 import os
 import re
 import string
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -104,7 +104,8 @@ class Learned:
     columns: Sequence[str] = ()  # the names of those that it reads
     target: str = ""  # and of the one that it fills
     is_lone_constant: bool = False  # one example, of which nothing is copied, shows no rule
-    network_decided: bool = False
+    # The network's pick among tied programs, or a call that finds it. It is asked only when a guess hangs on it.
+    favourite: Program | Callable[[], Program] | None = None
 
     def __post_init__(self) -> None:
         # Rivals share most of their pieces, and a row is run through each piece once.
@@ -173,7 +174,18 @@ class Learned:
 
     def answer(self, row: Any) -> Answer:
         """The best guess, and any doubt about it."""
-        return self.answer_cells(as_row(row))
+        return self.guess(cells := as_row(row), self.answer_cells(cells))
+
+    def _favourite(self) -> Program:
+        if not isinstance(self.favourite, Program):
+            self.favourite = self.favourite() if self.favourite else self.program
+        return self.favourite
+
+    def guess(self, row: Row, answer: Answer) -> Answer:
+        """With the network's choice first. It settles a guess, but never takes away a doubt."""
+        if answer.others and answer.text == self._best(row) and (text := self._favourite()(row)) in answer.others:
+            return Answer(text, answer.doubt, tuple(answer.text if each == text else each for each in answer.others))  # type: ignore[misc]
+        return answer
 
     def answer_cells(self, row: Row) -> Answer:
         """Once enough different rows of one form have had one verdict, only the rivals that it names are run."""
@@ -208,6 +220,7 @@ class Learned:
             "columns": list(self.columns),
             "target": self.target,
         }
+        saved["favourite"] = str(self._favourite())
         files.write_json(Path(path), saved | {"lone_constant": self.is_lone_constant, "rivals": rivals})
 
     @classmethod
@@ -225,13 +238,8 @@ class Learned:
             for rival in rivals:
                 if list(map(len, rival.habits)) != list(map(len, rival.program.branches)):
                     raise ValueError("its habits are not its program's")
-            return cls(
-                [rivals[0], *rivals[1:]],
-                [],
-                list(map(str, saved["columns"])),
-                str(saved["target"]),
-                bool(saved["lone_constant"]),
-            )
+            names = list(map(str, saved["columns"])), str(saved["target"])
+            return cls([rivals[0], *rivals[1:]], [], *names, bool(saved["lone_constant"]), parse(saved["favourite"]))
         except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:
             raise InputError(f"{path}: not a program saved by jaxcode fill ({error})") from None
 

@@ -1,5 +1,6 @@
 """From examples to a program: the search goes first, and the network decides ties and misses."""
 
+import functools
 import os
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING
 from rapidfuzz.distance import OSA
 
 from jaxcode.errors import InputError
-from jaxcode.synthesis.language import Example, Row
+from jaxcode.synthesis.language import Example, Program, Row
 from jaxcode.synthesis.language.sources import RowNumber
 from jaxcode.synthesis.learned import MOST_RIVALS, NEAR, Learned, Rival, Typo, is_all_constant
 from jaxcode.synthesis.search.evidence import shape
@@ -16,7 +17,7 @@ from jaxcode.synthesis.search.explanations import Candidate, Explainer, diverse
 if TYPE_CHECKING:
     from jaxcode.synthesis.synthesiser import Synthesiser
 
-# Loading the network takes a second, so it is asked for only when it is needed.
+# Loading the network takes seconds, so it is asked for only when it is needed.
 type Network = Callable[[], "Synthesiser"]
 
 _SAMPLE, _LOOKED_AT = 32, 2000
@@ -41,19 +42,13 @@ def _proposed(explainer: Explainer, synthesiser: "Synthesiser") -> list[Candidat
     return sorted(found, key=lambda each: each.price)
 
 
-def _reranked(candidates: list[Candidate], explainer: Explainer, network: Network) -> list[Candidate]:
-    tied = [each for each in candidates[:_MOST_TIED] if each.price <= candidates[0].price + _TIE]
-    answers = {tuple(map(each.program, explainer.rows)) for each in tied}
-    if len(tied) == 1 or (explainer.rows and len(answers) == 1):
-        return candidates
-    shown = [each for number, each in enumerate(explainer.examples) if number not in tied[0].missed][:_SHOWN]
+def _favourite(tied: list[Candidate], examples: Sequence[Example], network: Network) -> Program:
+    shown = [each for number, each in enumerate(examples) if number not in tied[0].missed][:_SHOWN]
     scores = network().score(shown, [each.program for each in tied])
     if (own := scores[0]) is None:
-        return candidates
+        return tied[0].program
     prices = [x.price + (0.0 if score is None else _SAY * (own - score)) for x, score in zip(tied, scores, strict=True)]
-    winner, best = tied[prices.index(min(prices))], tied[0]
-    # The winner only steps ahead of the best. The network settles a guess, but never takes away a doubt.
-    return [winner._replace(price=best.price, firm=best.firm), *(each for each in candidates if each is not winner)]
+    return tied[prices.index(min(prices))].program
 
 
 def _rivals(candidates: list[Candidate], examples: Sequence[Example]) -> list[Rival]:
@@ -80,37 +75,36 @@ def _resolves(candidate: Candidate, examples: Sequence[Example]) -> bool:
     )
 
 
+def _load(model: str | os.PathLike[str] | None) -> "Synthesiser":
+    from jaxcode.synthesis import synthesiser
+
+    return synthesiser.load(model)
+
+
 def network_of(model: str | os.PathLike[str] | None) -> Network:
     """A model that is named is loaded at once, so that a wrong name is never overlooked."""
-
-    def load() -> "Synthesiser":
-        from jaxcode.synthesis import synthesiser
-
-        return synthesiser.load(model)
-
-    if model is not None and load().induces:
+    if model is not None and _load(model).induces:
         raise InputError(f"{model}: an induction model writes no programs")
-    return load
+    return functools.partial(_load, model)
 
 
-def learn(
-    examples: Sequence[Example], rows: Sequence[Row], network: Network | None, guesses: bool = True
-) -> Learned | None:
-    """`rows` are those still to be filled. If no guess will be used, a tie needs no deciding."""
+def learn(examples: Sequence[Example], rows: Sequence[Row], network: Network | None) -> Learned | None:
+    """`rows` are those still to be filled."""
     distinct = list(dict.fromkeys(examples))
     explainer = Explainer(distinct, _sample(rows), repeats=len(distinct) < len(examples))
     candidates = explainer.candidates()
-    first = candidates[0].program if candidates else None
     if contradiction(distinct):
         candidates = [each for each in candidates if _resolves(each, distinct)]
     elif network and not candidates:
         candidates = _proposed(explainer, network())
-    elif network and guesses:
-        candidates = _reranked(candidates, explainer, network)
     if not candidates:
         return None
     best = candidates[0].program
-    differs = first is None or (any(first(row) != best(row) for row in explainer.rows) if rows else first != best)
     typos = [Typo(place, output, best(row)) for place, (row, output) in enumerate(examples) if best(row) != output]
-    is_lone = len(distinct) == 1 and is_all_constant(best)
-    return Learned(_rivals(candidates, distinct), typos, is_lone_constant=is_lone, network_decided=differs)
+    learned = Learned(
+        _rivals(candidates, distinct), typos, is_lone_constant=len(distinct) == 1 and is_all_constant(best)
+    )
+    tied = [each for each in candidates[:_MOST_TIED] if each.price <= candidates[0].price + _TIE]
+    if network and len(tied) > 1:
+        learned.favourite = functools.partial(_favourite, tied, distinct, network)
+    return learned

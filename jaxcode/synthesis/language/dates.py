@@ -158,6 +158,18 @@ NAMED = {
 FIELD = choices("field", {field: row[3] for field, row in _FIELDS.items()})
 
 
+@functools.lru_cache(1 << 17)
+def _part(text: str, field: str, language: str) -> str | None:
+    needs, write, _, _ = _FIELDS[field]
+    if not (moment := moment_of(text)):
+        return None
+    if (part := moment.when() if needs == "when" else getattr(moment, needs)) is None:
+        return None
+    if field in NAMED:
+        return moments.names(*NAMED[field], language)[write(part)]
+    return str(write(part))
+
+
 class DatePart(Operation):
     field: str
     language: str
@@ -165,14 +177,7 @@ class DatePart(Operation):
     domains = ((FIELD, choices("language", {"en": 0.0}, lambda value: value in moments.LANGUAGES)),)
 
     def __call__(self, text: str) -> str | None:
-        needs, write, _, _ = _FIELDS[self.field]
-        if not (moment := moment_of(text)):
-            return None
-        if (part := moment.when() if needs == "when" else getattr(moment, needs)) is None:
-            return None
-        if self.field in NAMED:
-            return moments.names(*NAMED[self.field], self.language)[write(part)]
-        return str(write(part))
+        return _part(text, self.field, self.language)
 
     def words(self, of: str) -> str:
         return f"the {_FIELDS[self.field][2]}{f' ({self.language})' * (self.language != 'en')} of {of}"

@@ -14,6 +14,8 @@ from jaxcode.synthesis.language.sources import COLUMN, placeholder
 CURRENCIES = "$€£¥₹₩₽¢₺₪₫฿₱₦₴"
 _EXACT = decimal.Context(prec=250, rounding=decimal.ROUND_HALF_UP)
 _PLAIN = re.compile(r"-?[0-9]{1,50}(?:\.[0-9]{1,50})?")
+_BARE = re.compile(r"-?(?:0|[1-9][0-9]{0,49})(?:\.[0-9]{1,50})?")
+_UNITS = [Decimal(1).scaleb(-count) for count in range(51)]
 _MONEY = rf"[A-Z]{{0,3}}[{CURRENCIES}]\s?|[A-Z]{{3}}\s?"
 _SIGN = rf"(?:^\s*[-\u2212\u2013]\s?|(?<![\w)%-])[-\u2212\u2013])(?:{_MONEY})?"
 _THIN = "'\u2019\u00a0\u202f\u2009"
@@ -49,6 +51,8 @@ class ReadNumber(Operation):
     domains = ((choices("notation", {"1,234.5": 0.0, "1.234,5": 0.9, "1 234.5": 2.5}), INDEX),)
 
     def __call__(self, text: str) -> str | None:
+        if self.index == 1 and self.notation[-2] == "." and _BARE.fullmatch(text):  # the commonest cell, and quick
+            return text
         loose, strict = _readers(self.notation)
         found = patterns.nth(loose.findall(text), self.index)
         if not found or not (match := strict.fullmatch(found[1])):
@@ -157,7 +161,7 @@ class Decimals(Operation):
     def __call__(self, text: str) -> str | None:
         if (value := value_of(text)) is None:
             return None
-        rounded = value.quantize(Decimal(1).scaleb(-self.count), context=_EXACT)
+        rounded = value.quantize(_UNITS[self.count], None, _EXACT)
         return f"{rounded or abs(rounded):f}"
 
     def words(self, of: str) -> str:

@@ -121,8 +121,10 @@ class Habits(NamedTuple):
             torn = torn or own.places == [_WHOLE]
         wanted = set(self.ever) & set("a0")
         cuts = (self.lefts, self.rights) != ([_WHOLE[0]], [_WHOLE[1]])
-        if cuts and self.many and wanted and own.sorts & set("a0") and own.sorts.isdisjoint(wanted):
-            return Surprise(failed=1)  # a word where there was always a number, or the other way round
+        # Nothing, or a word, where there was always a number; or the other way round.
+        lacks = own.sorts & set("a0") or (not own.length and self.always and own.places != [_WHOLE])
+        if cuts and self.many and wanted and lacks and own.sorts.isdisjoint(wanted):
+            return Surprise(failed=1)
         new = own.sorts.difference(self.ever).union(set(self.always) - own.sorts)
         alien = bool(new) and (self.ever == "0" or not new.isdisjoint("a0" + own.ends.strip(" .")))
         return Surprise(0, torn, not usual and not torn, alien, bool(new) or self.length not in (0, own.length))

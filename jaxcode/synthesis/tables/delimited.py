@@ -52,23 +52,19 @@ class Delimited:
 
     def _records(self, strict: bool = True) -> Iterator[tuple[int, list[str], str]]:
         """Each with its first line's number, and its text."""
-        raw: list[str] = []
-        number = 1
-
-        def noted(lines: IO[str]) -> Iterator[str]:
-            for line in lines:
-                raw.append(line)
-                yield line
-            if raw and strict:
-                raise InputError(f"{self.name}:{number}: a quote is opened here and never closed")
-
+        number, ended = 1, list[bool]()
         try:
             with self.path.open(encoding=self.encoding, newline="") as stream:
                 stream.read(len(self._mark))
-                for cells in csv.reader(noted(stream), delimiter=self.delimiter, skipinitialspace=self._spaced):
-                    yield number, cells, "".join(raw)
-                    number += len(raw)
-                    raw.clear()
+                parsed, kept = itertools.tee(stream)
+                lines = itertools.chain(parsed, iter(lambda: ended.append(True), None))
+                reader = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=self._spaced)  # type: ignore[arg-type]
+                for cells in reader:
+                    if ended and strict:  # only an open quote makes the reader look past a record's end
+                        raise InputError(f"{self.name}:{number}: a quote is opened here and never closed")
+                    count = reader.line_num + 1 - number
+                    yield number, cells, next(kept) if count == 1 else "".join(itertools.islice(kept, count))
+                    number += count
         except (csv.Error, UnicodeError) as error:
             if strict or isinstance(error, UnicodeError):
                 raise InputError(f"{self.name}: unreadable from line {number} on ({error})") from None

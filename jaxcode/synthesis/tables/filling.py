@@ -70,7 +70,7 @@ def _listed(numbers: Iterable[int]) -> str:
     return f"rows {', '.join(most)} and {last}" if most else f"row {last}"
 
 
-def learn(survey: Survey, column: int, network: learning.Network, guesses: bool) -> tuple[Learned, list[int]]:
+def learn(survey: Survey, column: int, network: learning.Network) -> tuple[Learned, list[int]]:
     """Also gives the line of each example."""
     table = survey.table
 
@@ -82,7 +82,7 @@ def learn(survey: Survey, column: int, network: learning.Network, guesses: bool)
     if not examples:
         raise InputError(f"{table.name}: {label(table, column)} has no examples; type two or three of its cells first")
     rows = [inputs(place, cells) for place, (_, cells) in survey.empty[column]]
-    if not (learned := learning.learn(examples, rows, network, guesses)):
+    if not (learned := learning.learn(examples, rows, network)):
         if clash := learning.contradiction(examples):
             outputs = " and ".join(quoted(examples[place][1]) for place in clash)
             where = _listed(lines[place] for place in clash)
@@ -121,7 +121,7 @@ class Filling:
     """Is offered each line in turn, and gives the text for its cell, if that is empty and can be filled."""
 
     def __init__(self, survey: Survey, learned: Learned, column: int, sources: list[int], guess: bool) -> None:
-        self._column, self._sources, self._guess = column, sources, guess
+        self._learned, self._column, self._sources, self._guess = learned, column, sources, guess
         examples = [line for _, line in survey.filled[column]] if column < len(survey.filled) else []
         self._refusal, self._answer = survey.table.refusals(column, examples), learned.answer_cells
         self._used, self._counts_rows = [number - 1 for number in learned.used()], learned.counts_rows
@@ -134,7 +134,9 @@ class Filling:
         if self._column < len(cells) and cells[self._column].strip():
             return None
         row: Row = [cells[source] for source in self._sources]
-        answer = self._answer(NumberedRow.of(row, self._place) if self._counts_rows else row)
+        row = NumberedRow.of(row, self._place) if self._counts_rows else row
+        if (answer := self._answer(row)).others and self._guess:
+            answer = self._learned.guess(row, answer)
         if answer.text and (refusal := self._refusal(answer.text)):
             answer = Answer(None, refusal)
         if not answer.doubt:

@@ -28,7 +28,7 @@ def fill(frame: Any, name: Any, guess: bool, network: learning.Network) -> Any:
 
     survey = filling.Survey(table := Frame(frame))
     column = survey.column(None if name is None else str(name))
-    learned, _ = filling.learn(survey, column, network, guess)
+    learned, _ = filling.learn(survey, column, network)
     filler = filling.Filling(survey, learned, column, [n for n in range(len(table.header)) if n != column], guess)
     texts = {place: text for place, cells in table.lines() if (text := filler(place, cells)) is not None}
     old, new = frame.iloc[:, column], pd.Series(list(texts.values()), dtype=object)
