@@ -65,10 +65,8 @@ def command(
         else:
             target = survey.column(column)
             learned, lines = filling.learn(survey, target, learning.network_of(model))
-            notes, sources = (
-                list(filling.typo_notes(learned, lines)),
-                [n for n in range(len(file.header)) if n != target],
-            )
+            notes = list(filling.typo_notes(learned, lines))
+            sources = [place for place in range(len(file.header)) if place != target]
         notes += [f"Row {file.header_line} was taken as the header."] * (file.header_line > 1)
         filler = filling.Filling(survey, learned, target, sources, guess)
         if save:
@@ -77,10 +75,8 @@ def command(
             file.write(out, target, learned.target or "filled", filler)
             out.flush()
     words = "".join(f"\n  {line}" for line in str(learned).splitlines())
-    click.echo(
-        "\n".join([f"{f'[{learned.target}]' if learned.target else 'The column'} is{words}", *notes, filler.report()]),
-        err=True,
-    )
+    subject = f"[{learned.target}]" if learned.target else "The column"
+    click.echo("\n".join([f"{subject} is{words}", *notes, filler.report()]), err=True)
 
 
 def _start_quickly(cache: Path) -> None:

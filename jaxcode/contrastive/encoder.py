@@ -1,12 +1,10 @@
 """Vectors for code, from an exported model."""
 
 import collections
-import functools
 import itertools
 import math
 import os
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 import jax
 import numpy as np
@@ -78,12 +76,6 @@ class Encoder:
             yield owners, _run(self.model, packer.rows, slots)
 
 
-@functools.lru_cache(2)
-def _load(folder: Path, stamp: int) -> Encoder:
-    return Encoder.of(export.Export(folder))
-
-
 def load(model: str | os.PathLike[str] | None = None) -> Encoder:
     """The encoder of an export or a run; by default the shipped one."""
-    folder = export.find(model or export.SHIPPED / "code").resolve()
-    return _load(folder, (folder / export.MANIFEST).stat().st_mtime_ns)
+    return export.opened(Encoder.of, model or export.SHIPPED / "code")

@@ -22,7 +22,7 @@ def learn(examples: Iterable[tuple[Any, Any]], rows: Iterable[Any] = (), model: 
     `rows` are those that it will be run on; they help to choose. `model` is an export's folder.
     """
     from jaxcode.synthesis import learning
-    from jaxcode.synthesis.learned import as_row, as_text
+    from jaxcode.synthesis.given import as_row, as_text
 
     pairs = list(examples)
     if not pairs or not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):

@@ -5,22 +5,22 @@ import math
 import os
 import re
 import string
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from jaxcode import files
 from jaxcode.errors import InputError
-from jaxcode.synthesis.language import Example, Piece, Program, Row, describe, parse, run
-from jaxcode.synthesis.language.numbers import Calculate
-from jaxcode.synthesis.language.program import is_constant
-from jaxcode.synthesis.language.sources import Column, Columns, NumberedRow, RowNumber, Without
+from jaxcode.synthesis.given import as_row
+from jaxcode.synthesis.language import Example, Program, Row, describe, parse, run
+from jaxcode.synthesis.language.sources import RowNumber
 from jaxcode.synthesis.search.evidence import Habits, Surprise
 
 FORMAT = 1
 DISAGREE, UNLIKE, INAPPLICABLE = "programs that fit the examples disagree", "unlike any example", "no program applies"
+FAR_FETCHED = "the examples may fit this program by chance"
 NEAR, MOST_RIVALS = 3.0, 24  # how much dearer than the best a rival may be
-CLOSE = 1.5  # an answer must be this much cheaper than any other to be sure
+CLOSE = 1.8  # an answer must be this much cheaper than any other to be sure
 ROW_WEIGHTS = (0.0, 3.0, 0.4, 1.5, 0.3)  # of each kind of surprise
 _SIGNS = str.maketrans(string.ascii_letters + string.digits, "a" * 26 + "A" * 26 + "0" * 10)
 _SMALL_LETTERS = re.compile(r"[a\u00df-\u00f6\u00f8-\u00ff]{2,}")
@@ -68,42 +68,13 @@ class Rival(NamedTuple):
         return total
 
 
-def _columns_of(piece: Piece) -> Iterable[int]:
-    source = piece[0]
-    if isinstance(source, Without | Calculate):
-        return source.number, source.other
-    if isinstance(source, Column | Columns):
-        return (source.number,) if isinstance(source, Column) else source.numbers
-    return () if source.role == "source" else (1,)
-
-
-def columns_of(program: Program) -> set[int]:
-    return {number for branch in program.branches for piece in branch for number in _columns_of(piece)}
-
-
-def as_row(cells: Any) -> Row:
-    """A row may be one text, and may hold numbers and missing values, as those of a data frame do."""
-    if isinstance(cells, str) or not isinstance(cells, Iterable):
-        return (as_text(cells),)
-    return cells if isinstance(cells, NumberedRow) else tuple(map(as_text, cells))
-
-
-def as_text(cell: Any) -> str:
-    if isinstance(cell, str):
-        return cell
-    if cell is None or str(cell) in ("nan", "<NA>", "NaT"):
-        return ""
-    # One gap makes a data frame's whole numbers floats, and its dates have times.
-    return str(cell).removesuffix(".0" if isinstance(cell, float) else " 00:00:00")
-
-
 @dataclasses.dataclass
 class Learned:
     rivals: list[Rival]  # the best first
     typos: list[Typo] = dataclasses.field(default_factory=list)
     columns: Sequence[str] = ()  # the names of those that it reads
     target: str = ""  # and of the one that it fills
-    is_lone_constant: bool = False  # one example, of which nothing is copied, shows no rule
+    is_far_fetched: bool = False  # the examples are too few to vouch for it, so every row is in doubt
     # The network's pick among tied programs, or a call that finds it. It is asked only when a guess hangs on it.
     favourite: Program | Callable[[], Program] | None = None
 
@@ -128,11 +99,11 @@ class Learned:
 
     def used(self) -> list[int]:
         """The numbers of the columns that it or a rival reads."""
-        return sorted({number for rival in self.rivals for number in columns_of(rival.program)})
+        return sorted({number for rival in self.rivals for number in rival.program.columns()})
 
     def reading(self, columns: Collection[int]) -> "Learned":
         """Without the rivals that need other columns."""
-        return dataclasses.replace(self, rivals=[x for x in self.rivals if columns_of(x.program).issubset(columns)])
+        return dataclasses.replace(self, rivals=[x for x in self.rivals if x.program.columns().issubset(columns)])
 
     def __str__(self) -> str:
         return describe(self.program, self.columns)
@@ -169,8 +140,9 @@ class Learned:
         (price, number, surprise), *rest = sorted(best.values())
         if others := [other for own, other, _ in rest if own < price + CLOSE or results[other] == results[0]]:
             return _Verdict(DISAGREE, (number, *others)), results
-        unlike = results[0] != results[number] or surprise.torn or surprise.alien or self.is_lone_constant
-        return _Verdict(UNLIKE * bool(unlike), (results.index(results[number]),)), results
+        unlike = results[0] != results[number] or surprise.torn or surprise.alien
+        doubt = FAR_FETCHED if self.is_far_fetched else UNLIKE * bool(unlike)
+        return _Verdict(doubt, (results.index(results[number]),)), results
 
     def answer(self, row: Any) -> Answer:
         """The best guess, and any doubt about it."""
@@ -221,7 +193,7 @@ class Learned:
             "target": self.target,
         }
         saved["favourite"] = str(self._favourite())
-        files.write_json(Path(path), saved | {"lone_constant": self.is_lone_constant, "rivals": rivals})
+        files.write_json(Path(path), saved | {"far_fetched": self.is_far_fetched, "rivals": rivals})
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Learned":
@@ -239,10 +211,6 @@ class Learned:
                 if list(map(len, rival.habits)) != list(map(len, rival.program.branches)):
                     raise ValueError("its habits are not its program's")
             names = list(map(str, saved["columns"])), str(saved["target"])
-            return cls([rivals[0], *rivals[1:]], [], *names, bool(saved["lone_constant"]), parse(saved["favourite"]))
+            return cls([rivals[0], *rivals[1:]], [], *names, bool(saved["far_fetched"]), parse(saved["favourite"]))
         except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:
             raise InputError(f"{path}: not a program saved by jaxcode fill ({error})") from None
-
-
-def is_all_constant(program: Program) -> bool:
-    return all(is_constant(piece) for branch in program.branches for piece in branch)

@@ -9,10 +9,13 @@ from rapidfuzz.distance import OSA
 
 from jaxcode.errors import InputError
 from jaxcode.synthesis.language import Example, Program, Row
+from jaxcode.synthesis.language.changes import Lookup
+from jaxcode.synthesis.language.paper import Const
 from jaxcode.synthesis.language.sources import RowNumber
-from jaxcode.synthesis.learned import MOST_RIVALS, NEAR, Learned, Rival, Typo, is_all_constant
+from jaxcode.synthesis.learned import MOST_RIVALS, NEAR, Learned, Rival, Typo
 from jaxcode.synthesis.search.evidence import shape
 from jaxcode.synthesis.search.explanations import Candidate, Explainer, diverse
+from jaxcode.synthesis.search.typos import SLIP
 
 if TYPE_CHECKING:
     from jaxcode.synthesis.synthesiser import Synthesiser
@@ -24,6 +27,7 @@ _SAMPLE, _LOOKED_AT = 32, 2000
 _TIE, _MOST_TIED = 1.0, 8
 _SAY = 0.2  # the price of a nat of the network's log-probability
 _BEAM, _SHOWN, _HABITUAL = 32, 8, 100
+_MODEST, _SHORTER = 12.0, 0.6
 _ODDNESS = 0.25
 
 
@@ -57,6 +61,18 @@ def _rivals(candidates: list[Candidate], examples: Sequence[Example]) -> list[Ri
     prices = [max(0.0, _ODDNESS * (x.price - best.price) + (1 - _ODDNESS) * (x.firm - best.firm)) for x in candidates]
     near = sorted((pair for pair in zip(prices, candidates, strict=True) if pair[0] <= NEAR), key=lambda pair: pair[0])
     return [Rival.of(each.program, price, shown) for price, each in near[:MOST_RIVALS]]
+
+
+def _is_far_fetched(best: Candidate, examples: Sequence[Example]) -> bool:
+    """Where the true rule is beyond the language, some dear program often fits, but is no shorter than the outputs."""
+    operations = list(best.program.operations())
+    if any(isinstance(each, Lookup) for each in operations):
+        return False
+    if all(isinstance(each, Const) for each in operations):
+        return len(examples) == 1
+    written = "".join(output for number, (_, output) in enumerate(examples) if number not in best.missed)
+    by_heart = sum(2.9 if char.isalpha() else 2.3 if char.isdigit() else 1.0 for char in written)
+    return best.firm - SLIP * len(best.missed) > max(_MODEST, _SHORTER * by_heart)
 
 
 def contradiction(examples: Sequence[Example]) -> tuple[int, int] | None:
@@ -101,9 +117,7 @@ def learn(examples: Sequence[Example], rows: Sequence[Row], network: Network | N
         return None
     best = candidates[0].program
     typos = [Typo(place, output, best(row)) for place, (row, output) in enumerate(examples) if best(row) != output]
-    learned = Learned(
-        _rivals(candidates, distinct), typos, is_lone_constant=len(distinct) == 1 and is_all_constant(best)
-    )
+    learned = Learned(_rivals(candidates, distinct), typos, is_far_fetched=_is_far_fetched(candidates[0], distinct))
     tied = [each for each in candidates[:_MOST_TIED] if each.price <= candidates[0].price + _TIE]
     if network and len(tied) > 1:
         learned.favourite = functools.partial(_favourite, tied, distinct, network)

@@ -5,7 +5,6 @@ import itertools
 import math
 import os
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 import jax
@@ -144,12 +143,6 @@ class Synthesiser:
         return scores
 
 
-@functools.lru_cache(2)
-def _load(folder: Path, stamp: int) -> Synthesiser:
-    return Synthesiser.of(export.Export(folder))
-
-
 def load(model: str | os.PathLike[str] | None = None) -> Synthesiser:
     """Of an export or a run; by default the shipped one."""
-    folder = export.find(model or export.SHIPPED / "fill").resolve()
-    return _load(folder, (folder / export.MANIFEST).stat().st_mtime_ns)
+    return export.opened(Synthesiser.of, model or export.SHIPPED / "fill")

@@ -2,7 +2,7 @@
 
 import functools
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -105,3 +105,14 @@ class Export:
 
         graph, state = nnx.split(abstract)
         return nnx.merge(graph, jax.device_put(jax.tree.map_with_path(load, nnx.to_pure_dict(state))))
+
+
+@functools.lru_cache(4)
+def _opened(make: Callable[[Export], Any], folder: Path, stamp: int) -> Any:
+    return make(Export(folder))
+
+
+def opened[T](make: Callable[[Export], T], model: str | os.PathLike[str]) -> T:
+    """What `make` gives for an export, a run or a shipped model; the same again until that is written anew."""
+    folder = find(model).resolve()
+    return _opened(make, folder, (folder / MANIFEST).stat().st_mtime_ns)

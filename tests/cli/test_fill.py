@@ -98,6 +98,13 @@ def test_a_column_by_its_number(fill):
     assert fill(GAPS, "--column", "3")[0].decode() == WHOLE
 
 
+def test_a_column_of_categories_explains_nothing_by_chance(jaxcode, tmp_path):
+    (tmp_path / "a.csv").write_text(
+        "name,team,out\nAda Byron,red,Byron (1815)\nMax Born,blue,Born [Breslau]\nAl Gore,red,\n"
+    )
+    assert "Al Gore,red,Byron" not in jaxcode("fill", tmp_path / "a.csv")[1]
+
+
 def test_a_series(fill):
     assert fill("item,code\nnut,INV-009\npin,INV-010\n\nbolt,\nnut,\n")[0].endswith(b"bolt,INV-011\nnut,INV-012\n")
 

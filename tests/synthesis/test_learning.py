@@ -48,6 +48,7 @@ CASES = {
     "dates": "25/12/2020 > Dec 25, 2020 ; 3 March 1999 > Mar 3, 1999 // 01/02/2003 > Feb 1, 2003 ; 2024-02-29 > Feb 29, 2024",
     "order from rows": "01/02/2020 > 2020-01-02 Thursday // 12/25/2020 > 2020-12-25 Friday",
     "date columns": "x¦5¦3¦2021 > Friday 5 March ; y¦17¦11¦1999 > Wednesday 17 November // z¦1¦1¦2000 > Saturday 1 January",
+    "date beside a name": "Lee¦14.03.2019 > 2019-03 ; Kay¦02.11.2021 > 2021-11 // May¦25.12.2020 > 2020-12",
     "padded date columns": "2021¦3¦5 > 2021-03-05 ; 1999¦11¦17 > 1999-11-17 // 2000¦1¦31 > 2000-01-31",
     "german": "2021-03-05 > 5. März 2021 ; 1999-12-17 > 17. Dezember 1999 // 2000-05-01 > 1. Mai 2000",
     "clock": "18:05 > 6:05 PM ; 09:30 > 9:30 AM // 00:15 > 12:15 AM",
@@ -58,6 +59,13 @@ CASES = {
     "default": "a@x.com > x.com ; none > n/a ; b@y.org > y.org // unknown > n/a ; c@z.net > z.net",
     "lookup": "1¦M > Male ; 2¦F > Female ; 3¦M > Male // 4¦F > Female ; 5¦m > Male",
     "states": "Austin, TX > Texas ; Reno, NV > Nevada // Albany, NY > New York",
+    "feet and inches": "5 ft 11 in > 180.3 cm ; 6 ft 2 in > 188.0 cm // 5 ft 0 in > 152.4 cm",
+    "decimal hours": "1:30 > 1.5 ; 2:15 > 2.25 ; 0:45 > 0.75 // 10:06 > 10.1",
+    "fractions": "1/2 > 0.5 ; 2 3/4 > 2.75 // 5/4 > 1.25",
+    "suffixes": "1.5K > 1500 ; $2M > 2000000 // 7k > 7000 ; 2.5E-2 > 0.025 ; -$1.2B > -1200000000",
+    "days between": "2020-01-15¦2020-02-14 > 30 ; 2021-03-01¦2021-03-08 > 7 // 2022-12-31¦2023-01-02 > 2",
+    "count in a column": "a b c d¦2 > b ; e f g¦3 > g ; h i¦1 > h // j k l m¦4 > m",
+    "colours": "255,128,0 > #FF8000 ; 10,11,12 > #0A0B0C // 1,2,255 > #0102FF",
     "hexadecimal": "255 > FF ; 4096 > 1000 // 171 > AB",
     "typo in an output": "Ada Lovelace > Lovelace, A. ; Alan Turing > Turng, A. ; Max Born > Born, M. // Al Gore > Gore, A.",
     "typo in an input": "12-Jan-2020 > 2020/1 ; 3-Fb-2021 > 2021/2 ; 9-Dec-1999 > 1999/12 ; 30-May-2005 > 2005/5 // 1-Feb-2000 > 2000/2",
@@ -90,7 +98,9 @@ def test_kinds_of_task(name, with_rows):
         ("Ada Lovelace > Lovelace, A. ; Alan Turing > Turing, A. // Grace Hopper > Hopper, G.", ""),
         ("1234.5 > due $1,234.50 ; 7 > due $7.00 // -15.25 > due -$15.25", ""),
         ("Ada Lovelace > Lovelace, A. ; Max Born > Born, M. // Plato > ?", learned.UNLIKE),
-        ("x > 1 // y > ?", learned.UNLIKE),
+        ("123456789 > 123 ; 987654321 > 987 // 12345678 > ?", None),
+        ("x > 1 // y > ?", learned.FAR_FETCHED),
+        ("2020-02-10 > 2020-02-29 ; 2021-11-03 > 2021-11-30 // 2023-01-05 > ?", None),
         ("25/12/2020 > Dec 2020 ; 13/01/2021 > Jan 2021 // 12/25/2020 > ?", learned.INAPPLICABLE),
         ("Ada Lovelace > Lovelace ; Alan Turing > Turing // Sean O'Casey-Smith > O'Casey-Smith", ""),
     ],
@@ -99,7 +109,7 @@ def test_doubt_is_exposed_and_survives_saving(text, doubt, tmp_path):
     shown, ((row, output),) = sides(text)
     program = synthesis.learn(shown, [row])
     answer = program.answer(row)
-    assert answer.doubt == doubt and output in ("?", answer.text)
+    assert (answer.doubt != "" if doubt is None else answer.doubt == doubt) and output in ("?", answer.text)
     program.save(tmp_path / "kept.json")
     assert synthesis.load(tmp_path / "kept.json").answer(row) == answer
     assert "Lovelace" not in (tmp_path / "kept.json").read_text()

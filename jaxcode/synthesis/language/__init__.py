@@ -3,7 +3,18 @@
 import dataclasses
 from typing import Any
 
-from jaxcode.synthesis.language import changes, conversions, dates, guards, numbers, paper, patterns, selectors, sources
+from jaxcode.synthesis.language import (
+    changes,
+    conversions,
+    dates,
+    guards,
+    numbers,
+    paper,
+    patterns,
+    quantities,
+    selectors,
+    sources,
+)
 from jaxcode.synthesis.language.operation import OPERATIONS, Operation
 from jaxcode.synthesis.language.program import Branch, Example, Piece, Program, Row, parse, run
 from jaxcode.synthesis.language.wording import describe
@@ -24,6 +35,7 @@ __all__ = [
     "numbers",
     "paper",
     "parse",
+    "quantities",
     "run",
     "selectors",
     "sources",

@@ -6,6 +6,7 @@ import html
 import re
 import urllib.parse
 from collections.abc import Callable, Iterable
+from fractions import Fraction
 
 from jaxcode.synthesis.language import moments
 from jaxcode.synthesis.language.operation import Operation, choices, ordinal
@@ -107,10 +108,18 @@ def _base(name: str, spec: str, base: int) -> dict[str, Conversion]:
     }
 
 
-def _seconds(text: str) -> str | None:
-    if not re.fullmatch("[0-9]{1,9}(:[0-5][0-9]){1,2}", text):
-        return None
-    return str(functools.reduce(lambda total, part: 60 * total + part, map(int, text.split(":"))))
+def _channels(text: str) -> str | None:
+    match = re.fullmatch("#?([0-9A-Fa-f]{6})", text)
+    return match and ",".join(map(str, bytes.fromhex(match[1])))
+
+
+def _colour(text: str) -> str | None:
+    channels = re.findall("[0-9]+", text[:100])
+    return bytes(map(int, channels)).hex().upper() if len(channels) == 3 else None
+
+
+def _fraction(text: str) -> str | None:
+    return str(Fraction(text).limit_denominator(1000)) if re.fullmatch(r"-?[0-9]{0,15}\.?[0-9]{1,15}", text) else None
 
 
 def _weekdays() -> Iterable[tuple[str, str]]:
@@ -129,13 +138,15 @@ CONVERSIONS: dict[str, Conversion] = {
     "number to column letters": _whole(lambda number: _letters(number) or None),
     "column letters to number": _unletters,
     **{name: each for base, row in _BASES.items() for name, each in _base(base, *row).items()},
+    "hexadecimal colour to red, green and blue": _channels,
+    "red, green and blue to hexadecimal colour": _colour,
+    "decimal to fraction": _fraction,
     "number to words": _whole(_spelled),
     "words to number": _unspelled,
     "number to ordinal": _whole(ordinal),
     "seconds to h:mm:ss": _whole(lambda count: f"{count // 3600}:{count // 60 % 60:02}:{count % 60:02}"),
     "seconds to hh:mm:ss": _whole(lambda count: f"{count // 3600:02}:{count // 60 % 60:02}:{count % 60:02}"),
     "minutes to h:mm": _whole(lambda count: f"{count // 60}:{count % 60:02}"),
-    "duration to its smallest unit": _seconds,
     "character to code point": lambda text: str(ord(text)) if len(text) == 1 else None,
     "code point to character": lambda text: chr(int(text)) if text.isdecimal() and 31 < int(text) < 0xD800 else None,
     "text to its length": lambda text: str(len(text)),

@@ -3,16 +3,14 @@
 import decimal
 import functools
 import re
-from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
 from jaxcode.synthesis.language import patterns
 from jaxcode.synthesis.language.operation import INDEX, Domain, Operation, choices, is_count, is_literal, quoted, the
-from jaxcode.synthesis.language.sources import COLUMN, placeholder
 
 CURRENCIES = "$€£¥₹₩₽¢₺₪₫฿₱₦₴"
-_EXACT = decimal.Context(prec=250, rounding=decimal.ROUND_HALF_UP)
+EXACT = decimal.Context(prec=250, rounding=decimal.ROUND_HALF_UP)
 _PLAIN = re.compile(r"-?[0-9]{1,50}(?:\.[0-9]{1,50})?")
 _BARE = re.compile(r"-?(?:0|[1-9][0-9]{0,49})(?:\.[0-9]{1,50})?")
 _UNITS = [Decimal(1).scaleb(-count) for count in range(51)]
@@ -39,7 +37,7 @@ def value_of(text: str) -> Decimal | None:
 
 
 def plain(value: Decimal) -> str:
-    return f"{value.normalize(_EXACT):f}" if value else "0"
+    return f"{value.normalize(EXACT):f}" if value else "0"
 
 
 class ReadNumber(Operation):
@@ -91,8 +89,8 @@ def number_price(text: str) -> float:
     return 0.0 if digits == "1" else 0.7 if digits in ("5", "25", "2") else 0.3 + 1.6 * len(digits)
 
 
-def _divide(value: Decimal, by: Decimal) -> Decimal:
-    return _EXACT.divide(value, by).quantize(Decimal("1e-24"), context=_EXACT)
+def divide(value: Decimal, by: Decimal) -> Decimal:
+    return EXACT.divide(value, by).quantize(Decimal("1e-24"), context=EXACT)
 
 
 class Scale(_Arithmetic):
@@ -102,8 +100,8 @@ class Scale(_Arithmetic):
 
     def apply(self, value: Decimal) -> Decimal:
         above, _, below = self.factor.partition("/")
-        product = _EXACT.multiply(value, Decimal(above))
-        return _divide(product, Decimal(below)) if below else product
+        product = EXACT.multiply(value, Decimal(above))
+        return divide(product, Decimal(below)) if below else product
 
     def words(self, of: str) -> str:
         return f"{of}, times {self.factor}"
@@ -115,7 +113,7 @@ class Add(_Arithmetic):
     domains = ((Domain("amount", ("1", "-1", "5", "9", "10", "100"), number_price, _is_number),),)
 
     def apply(self, value: Decimal) -> Decimal:
-        return _EXACT.add(value, Decimal(self.amount))
+        return EXACT.add(value, Decimal(self.amount))
 
     def words(self, of: str) -> str:
         return f"{of}, minus {self.amount[1:]}" if self.amount.startswith("-") else f"{of}, plus {self.amount}"
@@ -145,7 +143,7 @@ class Round(_Arithmetic):
 
     def apply(self, value: Decimal) -> Decimal:
         step = Decimal(self.step)
-        return _EXACT.multiply(_EXACT.divide(value, step).to_integral_value(_MODES[self.mode][0]), step)
+        return EXACT.multiply(EXACT.divide(value, step).to_integral_value(_MODES[self.mode][0]), step)
 
     def words(self, of: str) -> str:
         return f"{of}, rounded {_MODES[self.mode][1]} multiple of {self.step}"
@@ -161,7 +159,7 @@ class Decimals(Operation):
     def __call__(self, text: str) -> str | None:
         if (value := value_of(text)) is None:
             return None
-        rounded = value.quantize(_UNITS[self.count], None, _EXACT)
+        rounded = value.quantize(_UNITS[self.count], None, EXACT)
         return f"{rounded or abs(rounded):f}"
 
     def words(self, of: str) -> str:
@@ -252,26 +250,3 @@ class IfAtLeast(Operation):
 
     def words(self, of: str) -> str:
         return f"{of} is at least {self.least}"
-
-
-_FIRST = ReadNumber("1,234.5", 1)
-_CALCULATIONS = {"plus": _EXACT.add, "minus": _EXACT.subtract, "times": _EXACT.multiply, "divided by": _divide}
-
-
-class Calculate(Operation):
-    number: int
-    calculation: str
-    other: int
-    role, base_price, sampled = "source", 5.0, False
-    domains = ((COLUMN,), (choices("calculation", dict.fromkeys(_CALCULATIONS, 0.0)),), (COLUMN,))
-
-    def __call__(self, row: Sequence[str]) -> str | None:
-        if max(self.number, self.other) > len(row):
-            return None
-        first, second = (value_of(_FIRST(row[number - 1]) or "") for number in (self.number, self.other))
-        if first is None or second is None or (self.calculation == "divided by" and not second):
-            return None
-        return plain(_CALCULATIONS[self.calculation](first, second))
-
-    def words(self, of: str) -> str:
-        return f"{placeholder(self.number)} {self.calculation} {placeholder(self.other)}"

@@ -148,6 +148,10 @@ class Operation:
     def flat_domains(cls) -> tuple[Domain, ...]:
         return tuple(domain for group in cls.domains for domain in group)
 
+    def columns(self) -> tuple[int, ...]:
+        """The numbers of those that a piece reads if it starts with this."""
+        return () if self.role == "source" else (1,)
+
     @property
     def arguments(self) -> tuple[Any, ...]:
         return tuple(self.__dict__.values())

@@ -82,6 +82,9 @@ class Program:
     def operations(self) -> Iterable[Operation]:
         return (operation for branch in self.branches for piece in branch for operation in piece)
 
+    def columns(self) -> set[int]:
+        return {number for branch in self.branches for piece in branch for number in piece[0].columns()}
+
     def __str__(self) -> str:
         return " or ".join(" + ".join(map(_printed, branch)) or "''" for branch in self.branches)
 

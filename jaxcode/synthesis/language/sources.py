@@ -1,10 +1,15 @@
 """Where a piece gets its text. Their words hold a placeholder for each column, which is named later."""
 
-from collections.abc import Sequence
+import functools
+import re
+from collections.abc import Callable, Sequence
 from typing import Any
 
+from jaxcode.synthesis.language import patterns
 from jaxcode.synthesis.language.changes import SEPARATOR
-from jaxcode.synthesis.language.operation import Domain, Operation, is_count, quoted
+from jaxcode.synthesis.language.operation import Domain, Operation, choices, is_count, quoted
+from jaxcode.synthesis.language.paper import GetToken, SubStr
+from jaxcode.synthesis.language.selectors import Chop, Left, Right, Skip
 
 COLUMN = Domain("column", range(1, 5), admits=is_count)
 
@@ -37,6 +42,9 @@ class Column(Operation):
     def words(self, of: str) -> str:
         return placeholder(self.number)
 
+    def columns(self) -> tuple[int, ...]:
+        return (self.number,)
+
 
 def _are_columns(value: Any) -> bool:
     return isinstance(value, tuple) and len(value) > 1 and all(map(is_count, value))
@@ -47,8 +55,8 @@ class Columns(Operation):
 
     numbers: tuple[int, ...]
     separator: str
-    role, base_price, sampled = "source", 2.0, False
-    domains = ((Domain("columns", (), lambda numbers: 0.5 * len(numbers), _are_columns),), (SEPARATOR,))
+    role, sampled = "source", False
+    domains = ((Domain("columns", (), lambda numbers: 0.3 * len(numbers), _are_columns),), (SEPARATOR,))
 
     def __call__(self, row: Sequence[str]) -> str | None:
         if max(self.numbers) > len(row):
@@ -57,6 +65,9 @@ class Columns(Operation):
 
     def words(self, of: str) -> str:
         return f"({', '.join(map(placeholder, self.numbers))}, where not empty, joined by {quoted(self.separator)})"
+
+    def columns(self) -> tuple[int, ...]:
+        return self.numbers
 
 
 class Without(Operation):
@@ -69,6 +80,41 @@ class Without(Operation):
 
     def words(self, of: str) -> str:
         return f"{placeholder(self.number)} without the text of {placeholder(self.other)}"
+
+    def columns(self) -> tuple[int, ...]:
+        return self.number, self.other
+
+
+COUNTED: dict[str, Callable[[int], Operation]] = {
+    "left": Left,
+    "right": Right,
+    "skip": Skip,
+    "chop": Chop,
+    "character": lambda index: SubStr(index, index),
+    "word": functools.partial(GetToken, patterns.CHUNK),
+}
+
+
+class Counted(Operation):
+    """A part of one column, whose size or place is in another."""
+
+    number: int
+    part: str
+    other: int
+    role, base_price, sampled = "source", 3.5, False
+    domains = ((COLUMN,), (choices("part", dict.fromkeys(COUNTED, 0.0)),), (COLUMN,))
+
+    def __call__(self, row: Sequence[str]) -> str | None:
+        if max(self.columns()) > len(row) or not re.fullmatch(" *[1-9][0-9]{0,4} *", row[self.other - 1]):
+            return None
+        return COUNTED[self.part](int(row[self.other - 1]))(row[self.number - 1])
+
+    def words(self, of: str) -> str:
+        sample = COUNTED[self.part](4).words(placeholder(self.number))
+        return f"{sample.replace(' 4th ', ' Nth ').replace(' 4 ', ' N ')}, where N is {placeholder(self.other)}"
+
+    def columns(self) -> tuple[int, ...]:
+        return self.number, self.other
 
 
 class RowNumber(Operation):

@@ -2,6 +2,7 @@
 
 import functools
 import re
+import string
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -42,6 +43,7 @@ class Look(NamedTuple):
 
     sorts: frozenset[str]
     length: int
+    digits: int  # of the whole cell
     ends: str  # the sorts of its first and last characters
     places: list[tuple[str, str]]  # both sides of each place where the cell has that text
 
@@ -54,7 +56,8 @@ def _look(cell: str, text: str) -> Look:
         places.append(
             (_side(cell[max(0, at - _BESIDE) : at][::-1]), _side(cell[at + len(text) : at + len(text) + _BESIDE]))
         )
-    return Look(frozenset(map(_sort, set(text))), len(text), "".join(map(_sort, text[:1] + text[-1:])), places)
+    ends, digits = "".join(map(_sort, text[:1] + text[-1:])), sum(map(cell.count, string.digits))
+    return Look(frozenset(map(_sort, set(text))), len(text), digits, ends, places)
 
 
 def look(piece: Piece, row: Row) -> Look | None:
@@ -93,6 +96,7 @@ class Habits(NamedTuple):
     lefts: list[str]
     rights: list[str]
     length: int  # 0 if it varies
+    digits: int  # of the cell, if it cuts between digits and their count never varies; else 0
     many: bool  # whether there was more than one example
 
     @classmethod
@@ -107,9 +111,10 @@ class Habits(NamedTuple):
         ]
         lefts, rights = (sorted({place[side] for place in places}) for side in (0, 1))
         is_fixed = len({own.length for own in looks}) == 1 and len(looks) > (1 if "a" not in ever else 2)
-        return cls(
-            "".join(sorted(ever)), "".join(sorted(always)), lefts, rights, looks[0].length * is_fixed, len(looks) > 1
-        )
+        splits = ever == {"0"} and all("0" in (left[0], right[0]) for left, right in places)
+        digits = looks[0].digits * (splits and len({own.digits for own in looks}) == 1)
+        sorts = "".join(sorted(ever)), "".join(sorted(always))
+        return cls(*sorts, lefts, rights, looks[0].length * is_fixed, digits, len(looks) > 1)
 
     def surprise(self, piece: Piece, row: Row) -> Surprise:
         if not (own := look(piece, row)):
@@ -127,6 +132,7 @@ class Habits(NamedTuple):
             return Surprise(failed=1)
         new = own.sorts.difference(self.ever).union(set(self.always) - own.sorts)
         alien = bool(new) and (self.ever == "0" or not new.isdisjoint("a0" + own.ends.strip(" .")))
+        alien = alien or self.digits not in (0, own.digits)
         return Surprise(0, torn, not usual and not torn, alien, bool(new) or self.length not in (0, own.length))
 
 

@@ -7,16 +7,14 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from jaxcode.synthesis.language import Branch, Example, Program, Row, patterns, run
-from jaxcode.synthesis.language.changes import Lookup
-from jaxcode.synthesis.language.paper import GetToken
+from jaxcode.synthesis.language import Branch, Example, Program, Row, run
 from jaxcode.synthesis.language.program import is_constant, is_guard
-from jaxcode.synthesis.language.sources import Column
 from jaxcode.synthesis.search import conditions
 from jaxcode.synthesis.search.evidence import Evidence, shape
 from jaxcode.synthesis.search.lattice import Lattice, Priced
+from jaxcode.synthesis.search.lookups import lookups
 from jaxcode.synthesis.search.typos import SLIP, Typos
-from jaxcode.synthesis.search.ways import Budget, Way, way
+from jaxcode.synthesis.search.ways import Budget, Way
 
 type Subset = frozenset[int]  # of the examples
 
@@ -148,32 +146,6 @@ class Explainer:
                     if (more := self._suspicion(plan, branches)) < math.inf:
                         yield from self.judged(price + more, firm + more, Program.of(*branches))
 
-    def _lookups(self) -> Iterator[Candidate]:
-        """A table is believed only if its keys come up again, or its values do."""
-        rows, outputs = zip(*self.examples, strict=True)
-        parts = [Way(0.0, ()), *(way(GetToken, kind, n) for kind in (patterns.NAME, patterns.NUMBER) for n in (1, -1))]
-        for column, part in itertools.product(range(1, len(rows[0]) + 1), parts):
-            key = way(Column, column).then(part)
-            keys: list = [run(key.piece, row) for row in rows]
-            table = dict(zip(keys, outputs, strict=True))
-            if (
-                None in table
-                or len(set(outputs)) == 1
-                or any(table[k] != out for k, out in zip(keys, outputs, strict=True))
-            ):
-                continue
-            lookup = key.then(way(Lookup, tuple(table.items())))
-            known = sum(run(lookup.piece, row) is not None for row in self.rows) / max(1, len(self.rows))
-            recurs = known >= 0.5 and len(self.rows) > 3 if part.piece else known > 0 or self._repeats
-            if (
-                recurs
-                or len(table) < len(keys) - bool(part.piece)
-                or (not part.piece and 1 < len(set(outputs)) < len(table))
-            ):
-                entries = sum(3.0 + 0.3 * min(len(text), 20) for text in table.values())
-                price = key.price + 3 + entries + 12.0 * (1 - known) * bool(self.rows) + 4.0 * bool(part.piece)
-                yield Candidate(price, price, Program.of([lookup.piece]))
-
     def _explain(self, subset: Subset) -> list[Candidate]:
         found = self._single(subset, math.inf)
         best = min(found, default=None, key=lambda each: each.price)
@@ -189,11 +161,14 @@ class Explainer:
     def candidates(self) -> list[Candidate]:
         """Of many examples only a few are searched, and then also each that the best program misses."""
         keys = list(zip(self._shapes, (shape([output]) for _, output in self.examples), strict=True))
-        taken, found = frozenset(diverse(keys, _FIRST_TAKEN)), list(self._lookups())
+        taken = frozenset(diverse(keys, _FIRST_TAKEN))
+        ways = lookups(self.examples, self.rows, self._repeats)
+        tables = [Candidate(price, price, Program.of([piece])) for price, piece in ways]
+        found = list(tables)
         while True:
             found += self._explain(taken)
             best = min(found, default=None, key=lambda each: each.price)
-            if best and not isinstance(best.program.branches[0][-1:] and best.program.branches[0][-1][-1], Lookup):
+            if best and best not in tables:
                 missed = list(best.missed)
             else:  # what fits those taken, and so tells which others matter
                 trial = self._trial(taken)

@@ -27,6 +27,8 @@ from jaxcode.synthesis.language.numbers import (
     plain,
 )
 from jaxcode.synthesis.language.paper import GetToken
+from jaxcode.synthesis.language.quantities import TOTAL, ReadScaled, Total
+from jaxcode.synthesis.language.sources import Column
 from jaxcode.synthesis.search.ways import Found, Values, Way, applied, chained, cheapest, dearer, way
 
 type Numbers = tuple[Decimal, ...]
@@ -74,6 +76,7 @@ def _conversions() -> list[tuple[float, float, Way]]:
 
 def read_numbers(cells: Found) -> Found:
     found: Found = {}
+    worked: Found = {}
     for values, ways in cells.items():
         # Beside a currency sign, digits are an amount: it may have a minus that no example shows.
         bonus = -1.7 * all(any(char in CURRENCIES for char in text) for text in values)
@@ -88,8 +91,12 @@ def read_numbers(cells: Found) -> Found:
             for reader in readers:
                 if read := applied(reader.piece, values):
                     found.setdefault(read, []).extend(chained(ways, [reader], 2))
+        if isinstance(ways[0].piece[0], Column) and count:
+            for reader in (way(ReadScaled), *(way(Total, name) for name in TOTAL.values)):
+                if (read := applied(reader.piece, values)) and read not in found:
+                    worked.setdefault(read, []).extend(chained(ways, [reader], 2))
     best = sorted(found.items(), key=lambda item: cheapest(item[1], 1)[0].price)[:_MOST_SOURCES]
-    return {read: cheapest(ways, 6) for read, ways in best}
+    return {read: cheapest(ways, 6) for read, ways in (*best, *list(worked.items())[: _MOST_SOURCES // 2])}
 
 
 @functools.cache
@@ -168,7 +175,8 @@ def _lines(xs: Numbers, ys: Numbers, unit: Decimal) -> Iterator[Way]:
     if len(xs) > 1 and xs[0] != xs[1] and (slope := (ys[1] - ys[0]) / (xs[1] - xs[0])) not in (0, 1):
         if abs(slope) < 1e12 and slope == round(slope, 2) and (offset := ys[0] - slope * xs[0]):
             if all(slope * a + offset == b for a, b in zip(xs, ys, strict=True)):
-                yield dearer(way(Scale, plain(slope)).then(way(Add, plain(offset))), 5.0 * (len(set(xs)) < 3))
+                line = way(Scale, plain(slope)).then(way(Add, plain(offset)))
+                yield dearer(line, 5.0 * (len(set(xs)) < 3) + 2.0 * (slope < 0))
 
 
 def explain(read: Values, target: Written) -> Iterator[Way]:

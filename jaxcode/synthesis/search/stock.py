@@ -12,9 +12,9 @@ from rapidfuzz import fuzz
 
 from jaxcode.synthesis.language import Example, moments, patterns
 from jaxcode.synthesis.language.changes import StripAccents
-from jaxcode.synthesis.language.numbers import Calculate
 from jaxcode.synthesis.language.paper import CASES, GetAll, ToCase
-from jaxcode.synthesis.language.sources import Column, Columns, NumberedRow, RowNumber, Without
+from jaxcode.synthesis.language.quantities import CALCULATIONS, Calculate
+from jaxcode.synthesis.language.sources import COUNTED, Column, Columns, Counted, NumberedRow, RowNumber, Without
 from jaxcode.synthesis.search import quantities, slices, times
 from jaxcode.synthesis.search.rewrites import Rewrites, unproven
 from jaxcode.synthesis.search.ways import Budget, Found, Values, Way, applied, chained, cheapest, dearer, way
@@ -101,16 +101,20 @@ class Stock:
         pairs = itertools.permutations(numbers, 2)
         held = ((a, b) for a, b in pairs if any(y and y in x != y for x, y in zip(a, b, strict=True)))
         ways = [way(Without, numbers[a], numbers[b]) for a, b in itertools.islice(held, 2)]
+        for a, b in itertools.permutations(numbers, 2):
+            if all(re.fullmatch("[0-9]{1,3}", text) for text in b) and not all(map(str.isdigit, a)):
+                counted = self._sources(way(Counted, numbers[a], part, numbers[b]) for part in COUNTED)
+                self._add_all([Way(0.0, ())], counted)
         if len(numbers) > 1 and any("" in values for values in numbers):
             between = dict.fromkeys(each for output in self.outputs for each in re.findall(r"[\W_]{1,3}", output))
-            ways += [way(Columns, tuple(sorted(numbers.values())), each) for each in list(between)[:2]]
+            ways += [dearer(way(Columns, tuple(sorted(numbers.values())), each), 2.0) for each in list(between)[:2]]
         return {values: own for values, own in self._sources(iter(ways)).items() if values not in cells}
 
     def _date_columns(self, cells: Found) -> Found:
         """A date may be put together from columns that stand side by side."""
         parts = [n for n, own in enumerate(zip(*self.rows, strict=True), 1) if all(map(_DATE_PART.fullmatch, own))]
         runs = (tuple(parts[start : start + size]) for size in (2, 3) for start in range(min(8, len(parts) - size + 1)))
-        return self._sources(dearer(way(Columns, run, " "), -2.5) for run in runs)
+        return self._sources(way(Columns, run, " ") for run in runs)
 
     def _calculations(self, cells: Found) -> Found:
         numeric = [
@@ -120,7 +124,7 @@ class Stock:
         ]
         ways = [way(RowNumber)] * isinstance(self.rows[0], NumberedRow)
         for a, b in itertools.permutations(numeric[:4], 2):
-            ways += [way(Calculate, a, name, b) for name in ("minus", "divided by", *["plus", "times"] * (a < b))]
+            ways += [way(Calculate, a, name, b) for name in CALCULATIONS if a < b or name not in ("plus", "times")]
         return self._sources(iter(ways))
 
     def _fits(self, values: Values) -> Values | None:

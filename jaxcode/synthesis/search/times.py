@@ -66,6 +66,8 @@ def read_moments(fields: Found) -> Found:
     for (values, ways), reading in itertools.product(fields.items(), READING.values):
         if read := applied(way(ReadDate, reading).piece, values):
             found.setdefault(read, []).extend(chained(ways, [way(ReadDate, reading)], 2))
+    # Columns are put together only for a moment that none of them holds alone.
+    found = {read: [x for x in ways if len(x.piece[0].columns()) == 1] or ways for read, ways in found.items()}
     return {
         read: cheapest(ways, 4)
         for read, ways in sorted(found.items(), key=lambda item: cheapest(item[1], 1)[0].price)[:8]

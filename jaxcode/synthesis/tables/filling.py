@@ -10,7 +10,7 @@ from jaxcode.synthesis import learning
 from jaxcode.synthesis.language import Example, Row
 from jaxcode.synthesis.language.operation import quoted
 from jaxcode.synthesis.language.sources import NumberedRow
-from jaxcode.synthesis.learned import Answer, Learned, columns_of
+from jaxcode.synthesis.learned import Answer, Learned
 from jaxcode.synthesis.search.evidence import shape
 from jaxcode.synthesis.tables.layout import Line, Table, column_named, find_column, label
 
@@ -107,7 +107,7 @@ def place_saved(learned: Learned, table: Table, name: str | None) -> tuple[Learn
         by_name = own and any(table.header) and learned.columns.count(own) == 1
         if (source := find_column(table, own) if by_name else next(iter(others[number - 1 :]), None)) is not None:
             sources[number] = source
-        elif number in columns_of(learned.program):
+        elif number in learned.program.columns():
             raise InputError(f"{table.name}: has no column {own or number!r}, which the program reads")
     return learned.reading(sources), column, [sources.get(n, 0) for n in range(1, max(sources, default=0) + 1)]
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from jaxcode.synthesis import learning
-from jaxcode.synthesis.learned import as_text
+from jaxcode.synthesis.given import as_text
 from jaxcode.synthesis.tables import filling
 from jaxcode.synthesis.tables.layout import Line, is_blank
 
