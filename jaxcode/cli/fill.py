@@ -54,9 +54,9 @@ def command(
                 shutil.copyfileobj(source, sink)
             table = copy
         to_workbook = output is not None and output.suffix.lower() in opening.WORKBOOKS
-        if to_workbook and not opening.is_workbook(table, name):
-            raise InputError(f"{output}: only a workbook can be written as a workbook")
-        as_csv = output is None or output.suffix.lower() in (".csv", ".txt")
+        as_csv = output is None or output.suffix.lower() == ".csv"
+        if not as_csv and to_workbook != opening.is_workbook(table, name):
+            raise InputError(f"{output}: a workbook is written as .xlsx or .csv, and a text file as text")
         file, survey = opening.open_table(
             table, name, sheet, column or (saved and saved.target) or None, not no_header, as_csv
         )

@@ -154,7 +154,7 @@ def _roundings(xs: Numbers, ys: Numbers, unit: Decimal) -> Iterator[Way]:
             )
             offsets = {y - rounding.piece[0].apply(x) for x, y in zip(xs, ys, strict=True)}  # type: ignore[attr-defined]
             if len(offsets) == 1 and (not (offset := offsets.pop()) or mode in ("down", "up", "in")):
-                if not offset and size != unit:
+                if not offset and size != unit and gap:
                     yield rounding
                 elif abs(offset) in (size, size - unit, unit) and size > unit:
                     yield rounding.then(Way(Add.base_price + (abs(offset) == unit), (Add(plain(offset)),)))

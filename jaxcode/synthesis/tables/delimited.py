@@ -3,21 +3,18 @@
 import codecs
 import csv
 import itertools
-import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import IO
 
 from jaxcode import files
 from jaxcode.errors import InputError
-from jaxcode.synthesis.language.numbers import CURRENCIES
+from jaxcode.synthesis.tables.formulas import FORMULA, is_formula
 from jaxcode.synthesis.tables.layout import LOOKED_AT, Filler, Line, find_header, is_blank
 
 LONGEST_CELL = 1 << 24
 _DETECTED = 1 << 26  # bytes
 _DELIMITERS = "\t;,|"  # the first wins a tie: a tab is seldom just text, and a comma often is
-_SIGNED = re.compile(rf"[-+] ?[A-Z]{{0,3}}[{CURRENCIES}]?[0-9.,' \u00a0]*(?:[^\W\d_]{{1,4}}|[%°{CURRENCIES}])?")
-_ACTS = re.compile(r"[^\W\d_]\(|[|!]")
 
 
 class Delimited:
@@ -98,9 +95,8 @@ class Delimited:
         def refusal(text: str) -> str:
             if text[0].isalnum() and text.isascii():
                 return ""
-            if (first := text.lstrip()[:1]) and first in "=+-@" and not _SIGNED.fullmatch(text.strip()):
-                if first not in usual or (first != "=" and _ACTS.search(text)):
-                    return "a spreadsheet would take it for a formula"
+            if is_formula(text, usual):
+                return FORMULA
             if not text.isascii() and text.encode(self.encoding, "ignore").decode(self.encoding) != text:
                 return f"the file's encoding, {self.encoding}, lacks one of its characters"
             return ""

@@ -4,6 +4,7 @@ import datetime
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from operator import eq, ge, gt, le, lt, ne
 from typing import Any
 
 from jaxcode.synthesis.language import moments
@@ -15,6 +16,8 @@ _LITERAL = r'"[^"]*"|\\.|_.|\*.|\[[^\]]*\]'
 _SECTION = re.compile(rf"(?:{_LITERAL}|[^;])*")
 _OF_DATE = re.compile(rf"{_LITERAL}|AM/PM|y+|m+|d+|h+|s+|\.0+|.", re.IGNORECASE)
 _OF_NUMBER = re.compile(rf"{_LITERAL}|General|E[+-]0+|.", re.IGNORECASE)
+_CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)(-?[0-9]+(?:\.[0-9]+)?)\]")
+_COMPARISONS = {"<=": le, ">=": ge, "<>": ne, "<": lt, ">": gt, "=": eq}
 # What the two built-in formats that follow the reader's region show in the United States.
 _REGIONAL = {"mm-dd-yy": "m/d/yyyy", "m/d/yy h:mm": "m/d/yyyy h:mm"}
 _FIELDS = {"y": "yy", "yyy": "yyyy", "m": "M", "mm": "MM", "mmm": "MMM", "mmmm": "MMMM", "mmmmm": "MMM", "am/pm": "A"}
@@ -53,10 +56,20 @@ def _date(value: Any, form: str) -> str:
     return "".join(texts)
 
 
-def _number(value: Decimal, form: str) -> str:
+def _section(value: Decimal, form: str) -> tuple[str, str]:
+    """The part of a format that is for the value, and the minus if that part doesn't stand for it."""
     sections = [match[0] for match in _SECTION.finditer(form) if match[0]] or ["General"]
-    section = sections[1 if value < 0 and len(sections) > 1 else 2 if not value and len(sections) > 2 else 0]
-    sign, value, tokens = "-" * (value < 0 and len(sections) == 1), abs(value), _OF_NUMBER.findall(section)
+    if _CONDITION.search(form):
+        tests = ((each, _CONDITION.search(each)) for each in sections)
+        holding = (each for each, test in tests if not test or _COMPARISONS[test[1]](value, Decimal(test[2])))
+        return next(holding, "General"), "-" * (value < 0)
+    place = 1 if value < 0 and len(sections) > 1 else 2 if not value and len(sections) > 2 else 0
+    return sections[place], "-" * (value < 0 and not place)
+
+
+def _number(value: Decimal, form: str) -> str:
+    section, sign = _section(value, form)
+    value, tokens = abs(value), _OF_NUMBER.findall(section)
     if "@" in tokens or ("?" in tokens and "/" in tokens):
         return sign + plain(value)
     point = tokens.index(".") if "." in tokens else len(tokens)

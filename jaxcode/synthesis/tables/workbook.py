@@ -18,6 +18,7 @@ from openpyxl.utils.datetime import to_excel
 
 from jaxcode.errors import InputError, unknown
 from jaxcode.synthesis.tables import display
+from jaxcode.synthesis.tables.formulas import FORMULA, is_formula
 from jaxcode.synthesis.tables.layout import LOOKED_AT, Filler, Line, find_header, is_blank
 
 LARGEST = 1 << 29  # bytes of XML
@@ -87,12 +88,13 @@ class Sheet:
         cells = filter(None, (self._rows[number - 1][column] for number, _ in examples))
         likes = {(isinstance(cell.value, str), cell.form): cell for cell in reversed(list(cells))}
         self._likes = [likes[key] for key in sorted(likes)]
+        usual = {texts[column].lstrip()[:1] for _, texts in examples}
 
         def refusal(text: str) -> str:
             if _UNWRITABLE.search(text) or len(text) > 32_767:
                 return "a workbook can't hold it"
-            if self.as_csv and text.startswith("="):
-                return "a spreadsheet would take it for a formula"
+            if self.as_csv and is_formula(text, usual):
+                return FORMULA
             return "" if self._typed(text) else "it doesn't suit the examples' number format"
 
         return refusal
