@@ -24,7 +24,7 @@ CLOSE = 1.8  # an answer must be this much cheaper than any other to be sure
 ROW_WEIGHTS = (0.0, 3.0, 0.4, 1.5, 0.3)  # of each kind of surprise
 _SIGNS = str.maketrans(string.ascii_letters + string.digits, "a" * 26 + "A" * 26 + "0" * 10)
 _SMALL_LETTERS = re.compile(r"[a\u00df-\u00f6\u00f8-\u00ff]{2,}")
-_TRUSTED_AFTER, _MOST_FORMS = 24, 200_000
+_TRUSTED_AFTER, _MOST_FORMS, _REMEMBERED = 24, 200_000, 50_000
 
 
 class Answer(NamedTuple):
@@ -86,6 +86,7 @@ class Learned:
         self._plans = [[[numbers[x] for x in branch] for branch in rival.program.branches] for rival in self.rivals]
         self._best, self._places = self.program, [number - 1 for number in self.used()]
         self._width = max(self.used(), default=0)
+        self._answered: dict[str, Answer] = {}
         self._trusted: dict[str, _Verdict] = {}
         self._streaks: dict[str, tuple[_Verdict, tuple[int, ...]]] = {}
         # A form says where a text is cut, but not how its numbers round or its dates read.
@@ -160,8 +161,17 @@ class Learned:
         return answer
 
     def answer_cells(self, row: Row) -> Answer:
+        """Without the network. Dates and categories come up many times, so answers are remembered."""
+        cells = "\0".join([row[place] for place in self._places]) if len(row) >= self._width else ""
+        if answer := self._answered.get(cells):
+            return answer
+        answer = self._by_form(row, cells)
+        if cells and len(self._answered) < _REMEMBERED and not self.counts_rows:
+            self._answered[cells] = answer
+        return answer
+
+    def _by_form(self, row: Row, cells: str) -> Answer:
         """Once enough different rows of one form have had one verdict, only the rivals that it names are run."""
-        cells = "\t".join([row[place] for place in self._places]) if len(row) >= self._width else ""
         form = _SMALL_LETTERS.sub("a", cells.translate(_SIGNS))
         if known := self._trusted.get(form):
             if not known.doubt and (text := self._best(row)) is not None:

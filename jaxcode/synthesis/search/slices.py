@@ -40,14 +40,14 @@ def literals(texts: Values) -> list[str]:
     ]
 
 
-def _add_marks(texts: Values, pattern: Pattern, depth: int, marks: dict, tokens: dict) -> None:
+def _add_marks(texts: Values, pattern: Pattern, depth: int, marks: dict, tokens: dict | None) -> None:
     spans = [_spans(pattern, text) for text in texts]
     for place in range(min(depth, *map(len, spans))):
         for index, at in ((place + 1, place), (-place - 1, -place - 1)):
             starts, ends = zip(*[own[at] for own in spans], strict=True)
             marks[starts].append((pattern, index, "start"))
             marks[ends].append((pattern, index, "end"))
-            if isinstance(pattern, Kind):
+            if tokens is not None and isinstance(pattern, Kind):
                 tokens[starts, ends].append(way(GetToken, pattern, index))
 
 
@@ -57,7 +57,8 @@ def slices(texts: Values, landmarks: list[str], depth: int, sides: str = "both")
     tokens: dict[tuple[tuple[int, ...], ...], list] = collections.defaultdict(list)
     found = Slices(collections.defaultdict(list), collections.defaultdict(list), collections.defaultdict(list))
     for pattern in with_kinds(landmarks):
-        _add_marks(texts, pattern, depth if patterns.price(pattern) < 1.5 else min(depth, 3), marks, tokens)
+        furthest = depth if patterns.price(pattern) < 1.5 else min(depth, 3)
+        _add_marks(texts, pattern, furthest, marks, None if sides == "tails" else tokens)
     # A word is a poor landmark if one example is all that vouches for it.
     doubtful = {each for each in landmarks if any(map(str.isalpha, each))} if len(set(texts)) == 1 else set()
     for positions, own in marks.items():
