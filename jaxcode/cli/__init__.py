@@ -22,6 +22,7 @@ for module in (augment, data, evaluate, export, fill, report, train):
 
 def main(arguments: list[str] | None = None) -> int:
     logging.getLogger("absl").setLevel(logging.ERROR)  # TFDS and Orbax warn of what is no concern of a user's
+    code = 2
     try:
         return jaxcode.main(arguments, "jaxcode", standalone_mode=False) or 0
     except click.exceptions.NoArgsIsHelpError as error:
@@ -31,12 +32,9 @@ def main(arguments: list[str] | None = None) -> int:
         return 130
     except click.ClickException as error:
         message = error.format_message()
-    except NothingFits as error:
-        print(f"jaxcode: {error}", file=sys.stderr)
-        return 1
     except InputError as error:
-        message = str(error)
+        message, code = str(error), 1 if isinstance(error, NothingFits) else 2
     except OSError as error:
         message = f"{os.fsdecode(error.filename)}: {error.strerror}" if error.filename else str(error)
     print(f"jaxcode: {' '.join(message.splitlines())}", file=sys.stderr)
-    return 2
+    return code

@@ -37,7 +37,7 @@ def validate(config: ConfigDict) -> None:
         at_least=dict.fromkeys([*sizes, "evaluation.tasks"], 1) | {"model.encoder_layers": 0},
         one_of={"model.variant": VARIANTS},
     )
-    Settings(**{key: value for key, value in config.data.items() if key not in ("name", "path")})
+    Settings.of(config.data)  # which checks them
     if model.variant == "transformer" and (model.heads % 2 or model.width % model.heads):
         raise InputError(f"model.heads ({model.heads}) must be even, and divide model.width ({model.width})")
     if not all(isinstance(share, float) and 0 < share < 1 for share in config.paddings):

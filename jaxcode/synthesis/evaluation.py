@@ -87,7 +87,7 @@ def _suites(config: Any, data: str | None) -> tuple[dict[str, list[Problem]], di
         return {"synthetic": suites.of_samples(samples)}, {}
     if data:
         return {}, suites.read(Path(data))
-    settings = Settings(**{field.name: config.data[field.name] for field in dataclasses.fields(Settings)})
+    settings = Settings.of(config.data)
     samples = records.draw(("test", 0, config.evaluation.tasks), dataclasses.replace(settings, noise=0.0))
     real = suites.read(Path(config.evaluation.suites)) if config.evaluation.suites else {}
     return {"synthetic": suites.of_samples(samples)}, real

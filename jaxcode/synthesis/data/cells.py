@@ -57,7 +57,7 @@ def _date(form: str) -> Callable[[Dice], str]:
 
 _UPPER, _LOWER, _DIGITS = string.ascii_uppercase, string.ascii_lowercase, string.digits
 # For each way to write a date or a time, how it is read.
-_DATES = {
+READINGS = {
     **dict.fromkeys(("%m/%d/%Y", "~%m/~%d/%Y", "~%m/~%d/%y", "%m-%d-%Y", "%B ~%d, %Y", "%b ~%d %Y", "%m%d%Y"), "mdy"),
     **dict.fromkeys(("%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M"), "mdy"),
     **dict.fromkeys(("~%m/~%d/%Y ~%H:%M", "%H:%M", "~%H:%M:%S", "~%I:%M %p", "~%I:%M%p", "~%I:%M:%S %p"), "mdy"),
@@ -94,7 +94,7 @@ _FIELDS: dict[str, Callable[[Dice], str]] = {
     "unit": _one_of("kg|g|ml|cm|m|lb|oz|GB|MB"),
     "honorific": _one_of("Mr|Mrs|Ms|Dr|Prof"),
     "month": _date("%B"),
-    **{form: _date(form) for form in _DATES},
+    **{form: _date(form) for form in READINGS},
     # Present in only some rows.
     "?middle": lambda dice: dice.pick((_name(dice), dice.pick(_UPPER) + ".", dice.pick(_UPPER))) + " ",
     "?honorific": _one_of("Mr. |Mrs. |Dr. |Ms "),
@@ -114,9 +114,8 @@ _FIELDS: dict[str, Callable[[Dice], str]] = {
     "any": lambda dice: _FIELDS[dice.pick(_RANDOM[:-1])](dice),
     "delimiter": lambda dice: dice.pick((*PAPER_DELIMITERS, *" " * 10)),
 }
-# How a field is read as a number or a date.
+# How a field is read as a number.
 NOTATIONS = dict.fromkeys(("small", "integer", "grouped", "money", "decimal"), "1,234.5") | {"comma": "1.234,5"}
-READINGS = _DATES
 
 _PARTS = (
     *["{name} {?middle}{family}"] * 3,
@@ -168,7 +167,7 @@ class Cells:
         dice, shape = self.dice, ""
         between = dice.pick(_BETWEEN)
         for number in range(min(most, dice.pick((1, 1, 1, 1, 2, 2, 2, 3, 3, 4, 5)))):
-            part = dice.pick(_PARTS).replace("{date}", f"{{{dice.pick(list(_DATES))}}}")
+            part = dice.pick(_PARTS).replace("{date}", f"{{{dice.pick(list(READINGS))}}}")
             if dice.chance(0.2):
                 part = dice.pick(_AROUND).replace("@", dice.pick((_word, _name))(dice)).replace("*", part)
             shape += (between if dice.chance(0.6) else dice.pick(_BETWEEN)) * (number > 0) + part

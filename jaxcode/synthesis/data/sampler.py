@@ -5,7 +5,7 @@ import itertools
 import random
 import string
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from jaxcode.errors import InputError, unknown
 from jaxcode.synthesis.data.cells import Cells
@@ -38,6 +38,11 @@ class Settings:
     max_output: int = 48
     max_tokens: int = 32
     seed: int = 0
+
+    @classmethod
+    def of(cls, data: Any) -> "Settings":
+        """From the `data` of a config."""
+        return cls(**{field.name: data[field.name] for field in dataclasses.fields(cls)})
 
     def __post_init__(self) -> None:
         if self.language not in LANGUAGES:

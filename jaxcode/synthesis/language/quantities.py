@@ -2,13 +2,13 @@
 
 import functools
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from decimal import Decimal
 
 from jaxcode.synthesis.language import moments
 from jaxcode.synthesis.language.numbers import EXACT, ReadNumber, divide, plain, value_of
 from jaxcode.synthesis.language.operation import Operation, choices
-from jaxcode.synthesis.language.sources import COLUMN, placeholder
+from jaxcode.synthesis.language.sources import COLUMN, TwoColumns, placeholder
 
 _FIRST = ReadNumber("1,234.5", 1)
 _NUMBER = re.compile(r"(?:^-)?[0-9]+(?:\.[0-9]+)?")
@@ -103,21 +103,16 @@ CALCULATIONS = {
 }
 
 
-class Calculate(Operation):
+class Calculate(TwoColumns, Operation):
     number: int
     calculation: str
     other: int
     role, base_price, sampled = "source", 5.0, False
     domains = ((COLUMN,), (choices("calculation", dict.fromkeys(CALCULATIONS, 0.0)),), (COLUMN,))
 
-    def __call__(self, row: Sequence[str]) -> str | None:
-        if max(self.columns()) > len(row):
-            return None
-        result = CALCULATIONS[self.calculation](row[self.number - 1], row[self.other - 1])
+    def combine(self, text: str, other: str) -> str | None:
+        result = CALCULATIONS[self.calculation](text, other)
         return None if result is None else plain(result)
 
     def words(self, of: str) -> str:
         return f"{placeholder(self.number)} {self.calculation} {placeholder(self.other)}"
-
-    def columns(self) -> tuple[int, ...]:
-        return self.number, self.other

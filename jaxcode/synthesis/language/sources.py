@@ -70,19 +70,32 @@ class Columns(Operation):
         return self.numbers
 
 
-class Without(Operation):
+class TwoColumns:
+    """For a source that makes one text of the columns `number` and `other`."""
+
+    number: int
+    other: int
+
+    def combine(self, text: str, other: str) -> str | None:
+        raise NotImplementedError
+
+    def columns(self) -> tuple[int, ...]:
+        return self.number, self.other
+
+    def __call__(self, row: Sequence[str]) -> str | None:
+        return self.combine(row[self.number - 1], row[self.other - 1]) if max(self.columns()) <= len(row) else None
+
+
+class Without(TwoColumns, Operation):
     number: int
     other: int
     role, base_price, domains, sampled = "source", 3.5, ((COLUMN,), (COLUMN,)), False
 
-    def __call__(self, row: Sequence[str]) -> str | None:
-        return row[self.number - 1].replace(row[self.other - 1], "") if max(self.arguments) <= len(row) else None
+    def combine(self, text: str, other: str) -> str:
+        return text.replace(other, "")
 
     def words(self, of: str) -> str:
         return f"{placeholder(self.number)} without the text of {placeholder(self.other)}"
-
-    def columns(self) -> tuple[int, ...]:
-        return self.number, self.other
 
 
 COUNTED: dict[str, Callable[[int], Operation]] = {
@@ -95,7 +108,7 @@ COUNTED: dict[str, Callable[[int], Operation]] = {
 }
 
 
-class Counted(Operation):
+class Counted(TwoColumns, Operation):
     """A part of one column, whose size or place is in another."""
 
     number: int
@@ -104,17 +117,12 @@ class Counted(Operation):
     role, base_price, sampled = "source", 3.5, False
     domains = ((COLUMN,), (choices("part", dict.fromkeys(COUNTED, 0.0)),), (COLUMN,))
 
-    def __call__(self, row: Sequence[str]) -> str | None:
-        if max(self.columns()) > len(row) or not re.fullmatch(" *[1-9][0-9]{0,4} *", row[self.other - 1]):
-            return None
-        return COUNTED[self.part](int(row[self.other - 1]))(row[self.number - 1])
+    def combine(self, text: str, other: str) -> str | None:
+        return COUNTED[self.part](int(other))(text) if re.fullmatch(" *[1-9][0-9]{0,4} *", other) else None
 
     def words(self, of: str) -> str:
         sample = COUNTED[self.part](4).words(placeholder(self.number))
         return f"{sample.replace(' 4th ', ' Nth ').replace(' 4 ', ' N ')}, where N is {placeholder(self.other)}"
-
-    def columns(self) -> tuple[int, ...]:
-        return self.number, self.other
 
 
 class RowNumber(Operation):

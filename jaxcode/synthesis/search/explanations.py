@@ -10,7 +10,7 @@ from typing import NamedTuple
 from jaxcode.synthesis.language import Branch, Example, Program, Row, run
 from jaxcode.synthesis.language.program import is_constant, is_guard
 from jaxcode.synthesis.search import conditions
-from jaxcode.synthesis.search.evidence import Evidence, shape
+from jaxcode.synthesis.search.evidence import Evidence
 from jaxcode.synthesis.search.lattice import Lattice, Priced
 from jaxcode.synthesis.search.lookups import lookups
 from jaxcode.synthesis.search.typos import SLIP, Typos
@@ -55,7 +55,6 @@ class Explainer:
         self._repeats = repeats
         self.examples, self.rows, self.budget = examples, rows, Budget(_WORK)
         self.typos = Typos(examples, rows, Budget(_WORK / 3))
-        self._shapes = [shape(row) for row, _ in examples]
         self._lattice = functools.cache(self._make_lattice)
         self._branches = functools.cache(self._make_branches)
         self._plans = functools.cache(self._make_plans)
@@ -133,7 +132,7 @@ class Explainer:
             if len(subset) == 1:
                 constant = sum(len(piece[0].arguments[0]) for piece in branch if is_constant(piece))
                 by_heart += (is_by_heart := 2 * constant > len(self.examples[min(subset)][1]))
-                unique = self._shapes.count(self._shapes[min(subset)]) == 1
+                unique = self.typos.shapes.count(self.typos.shapes[min(subset)]) == 1
                 if not (unique and self.typos.is_real_format(min(subset))):
                     price += (3.0 if self.rows or not unique else 1.0) * (1 + is_by_heart)
         copies = any(not is_constant(piece) and not is_guard(piece) for branch in branches for piece in branch)
@@ -150,7 +149,7 @@ class Explainer:
         found = self._single(subset, math.inf)
         best = min(found, default=None, key=lambda each: each.price)
         pieces = [piece for piece in best.program.branches[0] if not is_constant(piece)] if best else []
-        if best and not best.missed and best.price < min(SLIP + 3 + _PLAIN * len(pieces), _PLAIN * (len(pieces) + 0.5)):
+        if best and not best.missed and best.price < _PLAIN * (len(pieces) + 0.5):
             return found
         for count in (1, 2):
             for kept in itertools.combinations(sorted(subset), len(subset) - count) if len(subset) >= 2 * count else ():
@@ -160,7 +159,7 @@ class Explainer:
 
     def candidates(self) -> list[Candidate]:
         """Of many examples only a few are searched, and then also each that the best program misses."""
-        keys = list(zip(self._shapes, (shape([output]) for _, output in self.examples), strict=True))
+        keys = list(zip(self.typos.shapes, self.typos.output_shapes, strict=True))
         taken = frozenset(diverse(keys, _FIRST_TAKEN))
         ways = lookups(self.examples, self.rows, self._repeats)
         tables = [Candidate(price, price, Program.of([piece])) for price, piece in ways]

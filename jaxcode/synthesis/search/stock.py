@@ -127,9 +127,8 @@ class Stock:
             ways += [way(Calculate, a, name, b) for name in CALCULATIONS if a < b or name not in ("plus", "times")]
         return self._sources(iter(ways))
 
-    def _fits(self, values: Values) -> Values | None:
-        folded = tuple(map(_folded, values))
-        return folded if any(values) and all(map(str.__contains__, self._folded, folded)) else None
+    def _fits(self, values: Values) -> bool:
+        return any(values) and all(map(str.__contains__, self._folded, map(_folded, values)))
 
     def _add(self, values: Values, offer: Offer) -> None:
         if values not in self._offers:
@@ -139,7 +138,7 @@ class Stock:
 
     def _add_all(self, ways: list[Way], found: Found) -> None:
         for values, own in found.items():
-            if _folded(values[0]) in self._folded[0] and self._fits(values):
+            if self._fits(values):
                 self._add(values, _offer(ways, own))
 
     def _work(self, values: Values, times: float) -> bool:

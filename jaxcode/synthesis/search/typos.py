@@ -29,14 +29,14 @@ def _repairs(row: Row, alphabet: str) -> Iterator[Row]:
 class Typos:
     def __init__(self, examples: Sequence[Example], rows: Sequence[Row], budget: Budget) -> None:
         self._examples, self._budget = examples, budget
-        self._shapes, self._shapes_of_rows = [shape(row) for row, _ in examples], set(map(shape, rows))
-        self._output_shapes = [shape([output]) for _, output in examples]
+        self.shapes, self._shapes_of_rows = [shape(row) for row, _ in examples], set(map(shape, rows))
+        self.output_shapes = [shape([output]) for _, output in examples]
         self._symbols = "".join({char: None for row, _ in examples[:8] for char in "".join(row) if not char.isalnum()})
         self._repaired: dict[tuple, bool] = {}
 
     def is_real_format(self, number: int) -> bool:
         """Whether unfilled rows look like this example."""
-        return self._shapes[number] in self._shapes_of_rows
+        return self.shapes[number] in self._shapes_of_rows
 
     def _is_repairable(self, program: Program, number: int, results: list[str | None]) -> bool:
         """Programs with the same results on the examples share the answer."""
@@ -59,8 +59,8 @@ class Typos:
         if len(missed) > min(fitted, 2 + len(results) // 8):
             return math.inf, missed
         varied = any(not isinstance(operation, Const) for operation in program.operations())
-        usual = {own for number, own in enumerate(self._shapes) if number not in missed}
-        usual_outputs = {own for number, own in enumerate(self._output_shapes) if number not in missed}
+        usual = {own for number, own in enumerate(self.shapes) if number not in missed}
+        usual_outputs = {own for number, own in enumerate(self.output_shapes) if number not in missed}
         total = 0.0
         for number in missed:
             output, got = self._examples[number][1], results[number]
@@ -79,6 +79,6 @@ class Typos:
                 own = _BLUNDER if fitted >= 3 * len(missed) else math.inf
             # In a format of its own, the row is unusual while its output is not, and the program's result is.
             typed, found = (shape([text or ""]) in usual_outputs for text in (output, got))
-            is_format = self._shapes[number] not in usual and self.is_real_format(number)
+            is_format = self.shapes[number] not in usual and self.is_real_format(number)
             total += own + _REAL_FORMAT * (is_format and (distance > 1 or (typed and not found)))
         return total, missed

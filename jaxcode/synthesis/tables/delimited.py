@@ -70,7 +70,7 @@ class Delimited:
         """The last cell may be missing where it is empty, if the file always leaves it out."""
         width, short, ends_empty = len(self.header), list[int](), False
         for number, cells, _ in self._records():
-            if number <= self.header_line or not ((cells and cells[0].strip()) or not is_blank(cells)):
+            if number <= self.header_line or is_blank(cells):
                 continue
             if len(cells) == width:
                 ends_empty = ends_empty or not cells[-1]
@@ -131,7 +131,7 @@ class Delimited:
         yield self._mark
         width, is_new = len(self.header), column == len(self.header)
         for number, cells, raw in self._records():
-            if number > self.header_line and ((cells and cells[0].strip()) or not is_blank(cells)):
+            if number > self.header_line and not is_blank(cells):
                 text = fill(number, cells if len(cells) == width else [*cells, ""][:width])
                 yield self._spliced(raw, cells, column, text or "") if text or is_new else raw
             else:

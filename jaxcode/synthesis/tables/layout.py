@@ -29,7 +29,7 @@ class File(Table, Protocol):
 
 
 def is_blank(cells: Sequence[str]) -> bool:
-    return not "".join(cells).strip()
+    return not any(map(str.strip, cells))
 
 
 def find_header(rows: Sequence[Sequence[str]], name: str | None) -> tuple[float, int] | None:
