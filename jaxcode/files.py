@@ -49,8 +49,8 @@ def read_json(path: Path) -> dict[str, Any]:
     return value
 
 
-def read_json_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    """The line number and object of each line that isn't blank. The file may be gzipped."""
+def read_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """The number and text of each line that isn't blank. The file may be gzipped."""
     opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
     number = 0
     try:
@@ -59,14 +59,21 @@ def read_json_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
         with opener(path, "rt", encoding=encoding) as lines:
             for number, line in enumerate(lines, 1):
                 if line.strip():
-                    record = json.loads(line)
-                    if not isinstance(record, dict):
-                        raise InputError(f"{path}:{number}: expected one JSON object a line")
-                    yield number, record
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise InputError(f"{path}:{number}: not JSON Lines ({error})") from None
+                    yield number, line.rstrip("\n")
     except (UnicodeError, EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"{path}: unreadable after line {number} ({error})") from None
+
+
+def read_json_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    """As `read_lines`, with the object of each."""
+    for number, line in read_lines(path):
+        try:
+            record = json.loads(line)
+        except (json.JSONDecodeError, RecursionError) as error:
+            raise InputError(f"{path}:{number}: not JSON Lines ({error})") from None
+        if not isinstance(record, dict):
+            raise InputError(f"{path}:{number}: expected one JSON object a line")
+        yield number, record
 
 
 @contextlib.contextmanager

@@ -29,8 +29,12 @@ class SourceFile:
     name: str = ""  # of the function, where the file is just one
 
 
-def read(sources: Sequence[str], skipped: Counter[str]) -> Iterator[SourceFile]:
+def read(sources: Sequence[str], skipped: Counter[str], csharp: bool = False) -> Iterator[SourceFile]:
     """The files of all sources, in a fixed order. `skipped` counts those left out, by reason."""
+    return (file for file in _read(sources, skipped) if csharp or file.language != "csharp")
+
+
+def _read(sources: Sequence[str], skipped: Counter[str]) -> Iterator[SourceFile]:
     packages = [source.removeprefix("npm:") for source in sources if source.startswith("npm:")]
     if packages:
         yield from _tree(trees.Folder(npm.install(packages), everything=True), skipped, _npm_project)
@@ -41,16 +45,21 @@ def read(sources: Sequence[str], skipped: Counter[str]) -> Iterator[SourceFile]:
             yield from _path(Path(source).expanduser(), skipped)
 
 
-def digest(sources: Sequence[str]) -> str:
+def digest(sources: Sequence[str], csharp: bool = False) -> str:
     """Changes whenever what `read` gives does."""
     state = hashlib.sha256()
-    for file in read(sources, Counter()):
+    for file in read(sources, Counter(), csharp):
         state.update(repr((file.project, file.path, file.language, file.name, len(file.data))).encode() + file.data)
     return state.hexdigest()
 
 
 def is_json_lines(path: Path) -> bool:
     return path.name.lower().endswith((".jsonl", ".jsonl.gz"))
+
+
+def _code_of(name: str) -> languages.Syntax | None:
+    syntax = languages.syntax_of(name)
+    return syntax if syntax and syntax.grammars else None
 
 
 def _path(path: Path, skipped: Counter[str]) -> Iterator[SourceFile]:
@@ -65,7 +74,7 @@ def _path(path: Path, skipped: Counter[str]) -> Iterator[SourceFile]:
                 yield from _code_search_net(path / name, skipped)
     elif is_json_lines(path):
         yield from _code_search_net(path, skipped)
-    elif language := languages.of_path(path):
+    elif language := _code_of(path.name):
         yield SourceFile(path.stem, path.name, language.name, path.read_bytes())
     else:
         with trees.open_archive(path) as archive:
@@ -75,7 +84,7 @@ def _path(path: Path, skipped: Counter[str]) -> Iterator[SourceFile]:
 
 def _tree(tree: trees.Tree, skipped: Counter[str], project_of: Callable[[str], str]) -> Iterator[SourceFile]:
     for name in tree.names:
-        if (language := languages.of_path(name)) and not name.endswith((".d.ts", ".d.mts", ".d.cts")):
+        if (language := _code_of(name)) and not name.endswith((".d.ts", ".d.mts", ".d.cts")):
             try:
                 data = tree.read(name, languages.MAX_BYTES + 1)
             except OSError:

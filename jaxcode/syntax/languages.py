@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import importlib
 import keyword
+import os
 import re
 from pathlib import PurePath
 
@@ -19,10 +20,17 @@ def words(text: str) -> frozenset[str]:
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
-class Language:
+class Syntax:
+    """What it takes to parse a language, which is all that edits need."""
+
     name: str
     grammars: tuple[str, ...]  # "module.function", tried in turn
     extensions: frozenset[str]
+    offside: bool  # indentation has meaning
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Language(Syntax):
     reserved: frozenset[str]
     functions: frozenset[str]  # this and the sets below hold node types
     comments: frozenset[str]
@@ -32,7 +40,6 @@ class Language:
     blocks: frozenset[str]  # their children each start a line
     clauses: frozenset[str]  # these start a line too
     terminated: frozenset[str]  # end in a semicolon, written or implied
-    offside: bool  # indentation has meaning
     pragma: re.Pattern[str]  # comments that tools obey
     tight: frozenset[str]  # no spaces between their children, by convention
     attached: frozenset[str]  # nodes and tokens with no space before them
@@ -106,8 +113,12 @@ PYTHON = Language(
     comment="#",
 )
 
+CSHARP = Syntax("csharp", ("tree_sitter_c_sharp.language",), words(".cs .csx"), offside=False)
+TEXT = Syntax("text", (), words(".md .markdown .rst .txt .adoc .tex"), offside=False)
+
 LANGUAGES = {language.name: language for language in (JAVASCRIPT, TYPESCRIPT, PYTHON)}
-_BY_EXTENSION = {extension: language for language in LANGUAGES.values() for extension in language.extensions}
+SYNTAXES: dict[str, Syntax] = {**LANGUAGES, "csharp": CSHARP, "text": TEXT}
+_BY_EXTENSION = {extension: syntax for syntax in SYNTAXES.values() for extension in syntax.extensions}
 
 
 def named(name: str) -> Language:
@@ -116,8 +127,18 @@ def named(name: str) -> Language:
     return LANGUAGES[name]
 
 
+def syntax_named(name: str) -> Syntax:
+    if name not in SYNTAXES:
+        raise unknown("language", name, SYNTAXES)
+    return SYNTAXES[name]
+
+
+def syntax_of(path: str | PurePath) -> Syntax | None:
+    return _BY_EXTENSION.get(os.path.splitext(path)[1].lower())  # noqa: PTH122 (a tenth of a path object's time)
+
+
 def of_path(path: str | PurePath) -> Language | None:
-    return _BY_EXTENSION.get(PurePath(path).suffix.lower())
+    return syntax if isinstance(syntax := syntax_of(path), Language) else None
 
 
 @functools.cache
@@ -126,7 +147,7 @@ def grammar(name: str) -> tree_sitter.Language:
     return tree_sitter.Language(getattr(importlib.import_module(module), function)())
 
 
-def parse(source: bytes, language: Language) -> tree_sitter.Tree:
+def parse(source: bytes, language: Syntax) -> tree_sitter.Tree:
     """The tree of UTF-8 source, by the first grammar that finds no error in it, or else by the first."""
     if len(source) > MAX_BYTES:
         raise InputError(f"larger than the limit of {MAX_BYTES >> 20} MiB")

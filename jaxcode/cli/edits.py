@@ -1,0 +1,37 @@
+from pathlib import Path
+
+import click
+
+_LANGUAGES = ("csharp", "javascript", "python", "typescript", "text")
+
+
+@click.group("edits")
+def command() -> None:
+    """Work with the edits of a history."""
+
+
+@command.command()
+@click.argument("repository")
+@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="By default, standard output.")
+@click.option("--language", "names", multiple=True, type=click.Choice(_LANGUAGES), help="By default, all but text.")
+@click.option("--max-tokens", type=click.IntRange(1), default=100, show_default=True, help="Of either side.")
+@click.option("--normalise", is_flag=True, help="Rename variables and literals, as the paper does.")
+def mine(repository: str, output: Path | None, names: tuple[str, ...], max_tokens: int, normalise: bool) -> None:
+    """Write the small edits of a git history as JSON Lines, the oldest first."""
+    import contextlib
+    import sys
+    from collections import Counter
+
+    from jaxcode import files
+    from jaxcode.edits.data import formats, mining, normalising
+    from jaxcode.sources import git
+
+    skipped, count = Counter[str](), 0
+    edits = mining.mine(git.Repository(repository), names or mining.CODE, max_tokens, skipped)
+    with files.new_file(output) if output else contextlib.nullcontext(sys.stdout.buffer) as out:
+        for edit in normalising.normalised(edits) if normalise else edits:
+            out.write(formats.line_of(edit))
+            count += 1
+        out.flush()
+    reasons = (f"; skipped {number:,} {reason}" for reason, number in (+skipped).items())
+    click.echo(f"{count:,} edits{''.join(reasons)}", err=True)

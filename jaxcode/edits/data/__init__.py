@@ -1,0 +1,1 @@
+"""Where edits come from, and how they are stored."""
