@@ -27,7 +27,7 @@ def main() -> None:
     changes = dict(change.split("=", 1) for change in args.changes)
     changes |= {"steps": args.steps, "log_every_steps": max(1, args.steps // 4), "eval_functions": 20}
     config = configs.points(args.config, changes)[0].config
-    config.data.path = config.data.path or str(builders.build_for(config))
+    config.data.path = config.data.path or str(builders.build_for(config.data))
     task = systems.module(config.system, "task").Task(config, Dataset(Path(config.data.path)))
     mesh = sharding.make_mesh(config)
 

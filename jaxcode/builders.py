@@ -29,9 +29,9 @@ def build(name: str, changes: Mapping[str, Any], data_dir: Path | None = None, w
     return builder(builder.settings_type(**settings.to_dict()), data_dir, workers).build()
 
 
-def settings_of(config: ConfigDict) -> dict[str, Any]:
-    return {key: value for key, value in config.data.items() if key not in ("name", "path")}
+def settings_of(section: ConfigDict) -> dict[str, Any]:
+    return {key: value for key, value in section.items() if key not in ("name", "path", "share")}
 
 
-def build_for(config: ConfigDict) -> Path:
-    return build(config.data.name, settings_of(config))
+def build_for(section: ConfigDict) -> Path:
+    return Path(section.path) if section.path else build(section.name, settings_of(section))

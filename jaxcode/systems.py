@@ -3,7 +3,7 @@
 Each is a package with these modules:
 
 - `config`: `base()` gives all its keys with their defaults, and `validate(config)` checks them;
-- `task`: `Task(config, dataset)` is a `jaxcode.training.task.Task`;
+- `task`: `Task(config, *datasets)` is a `jaxcode.training.task.Task`, given one for each of `data_sections`;
 - `evaluation`: `evaluate(export, data, plots)` gives a `jaxcode.training.scores.Evaluation`;
 - `showing`: `summary`, `samples` and `histogram` of a data set that it built.
 """
@@ -13,7 +13,7 @@ from types import ModuleType
 
 from jaxcode.errors import unknown
 
-SYSTEMS = ("contrastive", "synthesis")
+SYSTEMS = ("contrastive", "edits", "synthesis")
 
 
 def module(system: str, part: str) -> ModuleType:

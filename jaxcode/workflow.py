@@ -37,9 +37,10 @@ def train(name: str, workdir: Path, changes: Mapping[str, Any], point: int | Non
 def train_one(config: ConfigDict, run: Run) -> None:
     mesh = sharding.make_mesh(config)
     with run.claim():
-        dataset = Dataset(Path(config.data.path) if config.data.path else builders.build_for(config))
-        task = systems.module(config.system, "task").Task(config, dataset)
-        origin = {"data": dataset.facts, "commit": _commit(), "hardware": hardware.describe(mesh.size)}
+        dataset, *others = (Dataset(builders.build_for(section)) for section in configs.data_sections(config))
+        task = systems.module(config.system, "task").Task(config, dataset, *others)
+        origin: dict[str, Any] = {"data": dataset.facts, "commit": _commit(), "hardware": hardware.describe(mesh.size)}
+        origin |= {"more_data": [other.facts for other in others]} if others else {}
         run.begin(config, origin, task.assets)
         loop.train(config, task, run, mesh)
         evaluation = export_run(run, run.export, plots=True)

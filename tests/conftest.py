@@ -61,7 +61,7 @@ def tiny(cache):
     from jaxcode.training import config as configs
 
     config = configs.load("contrastive/tiny")
-    config.data.path = str(builders.build_for(config))
+    config.data.path = str(builders.build_for(config.data))
     return lambda **changes: configs.override(config, {key.replace("__", "."): changes[key] for key in changes})
 
 

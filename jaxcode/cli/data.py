@@ -33,7 +33,7 @@ def list_(data_dir: Path | None) -> None:
 @click.argument("name")
 @click.argument("more", nargs=-1, metavar="")
 @click.option(
-    "--source", multiple=True, metavar="PATH ...", help="Folders, archives, JSON Lines, npm:NAME or python:NAME."
+    "--source", multiple=True, metavar="PATH ...", help="Folders, files, npm:NAME, python:NAME or github:OWNER/NAME."
 )
 @click.option("--config", metavar="CONFIG", help="Start from the data settings of this training config.")
 @click.option("--set", "changes", multiple=True, metavar="KEY=VALUE", help="Change a setting.")
@@ -57,7 +57,12 @@ def build(
 
     if more and not source:
         raise InputError(f"unexpected argument {more[0]}; sources follow --source")
-    settings = builders.settings_of(configs.load(config)) if config else {}
+    named = (
+        [section for section in configs.data_sections(configs.load(config)) if section.name == name] if config else []
+    )
+    if config and not named:
+        raise InputError(f"{config}: doesn't train on {name}")
+    settings = builders.settings_of(named[0]) if named else {}
     settings |= {key: value for key, _, value in (change.partition("=") for change in changes)}
     settings |= {"sources": source + more} if source else {}
     settings |= {} if seed is None else {"seed": seed}

@@ -1,11 +1,10 @@
 """From sources to distinct functions, split by project, and a tokenizer trained on them."""
 
 import dataclasses
-import hashlib
 import itertools
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +13,9 @@ from jaxcode.errors import InputError
 from jaxcode.syntax import languages
 from jaxcode.syntax.functions import Function, functions
 from jaxcode.syntax.subwords import TOKENIZER, Subwords, split_words
+from jaxcode.training import splitting
 
 FUNCTIONS_A_RECORD = 8  # TFDS's cost is by the record; and neighbours in a batch are each other's hardest negatives
-_HELD_OUT_SHARE, _HELD_OUT_MOST = 0.05, 10_000
 _TOKENIZER_RECORDS = 25_000
 
 
@@ -126,10 +125,6 @@ def read_run(spool: Path, run: Run) -> list[tuple[str, str, str, str]]:
         return json.loads(file.readline())
 
 
-def _shuffled[T](items: Iterable[T], seed: int) -> list[T]:
-    return sorted(items, key=lambda item: hashlib.sha256(f"{seed} {item}".encode()).digest())
-
-
 def _split(runs: list[Run], test_projects: set[str], settings: Settings) -> tuple[str, dict[str, list[Run]]]:
     """Splits by project. A lone project is split by its parts, and says so."""
     free = [run for run in runs if run.project not in test_projects]
@@ -147,23 +142,8 @@ def _split(runs: list[Run], test_projects: set[str], settings: Settings) -> tupl
     sizes: Counter[str] = Counter()
     for run in free:
         sizes[key(run)] += run.count
-    homes = _assign(sizes, settings.seed)
+    homes = splitting.assign(sizes, settings.seed)
     splits: dict[str, list[Run]] = defaultdict(list)
-    for run in _shuffled(runs, settings.seed):
+    for run in splitting.shuffled(runs, settings.seed):
         splits["test" if run.project in test_projects else homes.get(key(run), "train")].append(run)
     return unit, dict(sorted(splits.items()))
-
-
-def _assign(sizes: Mapping[str, int], seed: int) -> dict[str, str]:
-    """Fills the test and then the validation split with whole groups, leaving the largest to train on."""
-    target = min(_HELD_OUT_SHARE * sum(sizes.values()), _HELD_OUT_MOST)
-    spare = _shuffled(sorted(sizes, key=lambda group: (sizes[group], group))[:-1], seed)
-    homes: dict[str, str] = {}
-    for split in ("test", "validation"):
-        left, room = [group for group in spare if group not in homes], target
-        for group in left:
-            if sizes[group] <= min(room, target / 2):  # so that no one project decides the score
-                homes[group], room = split, room - sizes[group]
-        if room > target / 2 and (rest := [group for group in left if group not in homes]):
-            homes[min(rest, key=sizes.__getitem__)] = split
-    return homes

@@ -39,7 +39,7 @@ def find(exported: Export, data: str | None) -> Pairs:
         return Pairs(f"the pairs in {path.name}", _read_pairs(path))
     if data and not datasets.is_dataset(path):
         return _augmented(f"{path.name or data}", _unseen(data, exported), most)
-    dataset = datasets.Dataset(path) if data else exported.dataset()
+    dataset = datasets.Dataset(path) if data else next(iter(exported.datasets()), None)
     if dataset is None or not (records := dataset.records("test")):
         return _augmented("Python's standard library", _unseen("python:stdlib", exported), most)
     found = (

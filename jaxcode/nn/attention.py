@@ -11,6 +11,7 @@ from jax.sharding import PartitionSpec
 
 from jaxcode.nn import axes, tiled_attention
 
+MASKED = -1e9  # as a bias
 type Kernel = Callable[[jax.Array, jax.Array, jax.Array, jax.Array], jax.Array]
 
 
@@ -37,6 +38,13 @@ def attend(q_BxLxNxH: jax.Array, k: jax.Array, v: jax.Array, segments_BxL: jax.A
         specs = (heads, heads, heads, PartitionSpec(axes.BATCH))
         run = jax.shard_map(run, in_specs=specs, out_specs=heads, check_vma=False)
     return run(q_BxLxNxH, k, v, segments_BxL)
+
+
+def biased(q_BxLxNxH: jax.Array, k: jax.Array, v: jax.Array, bias_BxNxLxL: jax.Array) -> jax.Array:
+    """In plain XLA, which suits rows of a few dozen tokens."""
+    q, k, v = (x.swapaxes(1, 2) for x in (q_BxLxNxH * q_BxLxNxH.shape[-1] ** -0.5, k, v))
+    logits = jnp.matmul(q, k.mT, preferred_element_type=jnp.float32) + bias_BxNxLxL
+    return (jax.nn.softmax(logits).astype(v.dtype) @ v).swapaxes(1, 2)
 
 
 def _masked(

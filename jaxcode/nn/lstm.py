@@ -7,12 +7,17 @@ from flax import nnx
 from jaxcode.nn import axes
 
 
+def cell(gates_G: jax.Array, c_D: jax.Array) -> tuple[jax.Array, jax.Array]:
+    """The new output, in the gates' type, and the new memory, in float32."""
+    i, f, g, o = jnp.split(gates_G.astype(jnp.float32), 4, axis=-1)
+    c_D = jax.nn.sigmoid(f + 1) * c_D + jax.nn.sigmoid(i) * jnp.tanh(g)
+    return (jax.nn.sigmoid(o) * jnp.tanh(c_D)).astype(gates_G.dtype), c_D
+
+
 def _scan(gates_Lx2xBxG: jax.Array, kernel_2xDxG: jax.Array, keep_Lx2xBx1: jax.Array) -> jax.Array:
     def step(carry: tuple[jax.Array, jax.Array], inputs: tuple[jax.Array, jax.Array]) -> tuple[tuple, jax.Array]:
         (h, c), (gates, keep) = carry, inputs
-        i, f, g, o = jnp.split((gates + (h * keep) @ kernel_2xDxG).astype(jnp.float32), 4, axis=-1)
-        c = jax.nn.sigmoid(f + 1) * c * keep + jax.nn.sigmoid(i) * jnp.tanh(g)
-        h = (jax.nn.sigmoid(o) * jnp.tanh(c)).astype(h.dtype)
+        h, c = cell(gates + (h * keep) @ kernel_2xDxG, c * keep)
         return (h, c), h
 
     zeros = jnp.zeros((*gates_Lx2xBxG.shape[1:3], kernel_2xDxG.shape[1]), jnp.float32)

@@ -92,6 +92,12 @@ def complete(values: Mapping[str, Any] | ConfigDict) -> ConfigDict:
     return override(systems.module(values.get("system", ""), "config").base(), values).lock()
 
 
+def data_sections(config: ConfigDict) -> list[ConfigDict]:
+    """Those that name a data set to train on: `data`, and in a mixture any other with a share."""
+    named = (part for part in config.values() if isinstance(part, ConfigDict) and "name" in part and "path" in part)
+    return sorted((part for part in named if part.get("share", 1)), key=lambda part: part is not config.data)
+
+
 def named() -> dict[str, Path]:
     root = Path(str(importlib.resources.files("jaxcode.experiments")))
     return {path.relative_to(root).with_suffix("").as_posix(): path for path in sorted(root.rglob("[!_]*.py"))}

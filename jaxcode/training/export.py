@@ -15,7 +15,9 @@ from ml_collections import ConfigDict
 
 from jaxcode import files
 from jaxcode.errors import InputError
+from jaxcode.training import config as configs
 from jaxcode.training import datasets
+from jaxcode.training.datasets import Dataset
 
 FORMAT = 1
 MANIFEST, WEIGHTS, CARD = "model.json", "weights.safetensors", "card.json"
@@ -81,12 +83,14 @@ class Export:
     def asset(self, name: str) -> str:
         return (self.folder / name).read_text(encoding="utf-8")
 
-    def dataset(self) -> datasets.Dataset | None:
-        """The data set that it was trained on, if that is on this machine."""
-        data = self.card["data"]
-        places = [Path(self.config.data.path), *datasets.built(data["name"], fingerprint=data["fingerprint"])]
-        found = map(datasets.Dataset, filter(datasets.is_dataset, places))
-        return next((dataset for dataset in found if dataset.facts["fingerprint"] == data["fingerprint"]), None)
+    def datasets(self) -> list[Dataset]:
+        """Those that it was trained on, as far as they are on this machine."""
+        paths, found = [Path(section.path) for section in configs.data_sections(self.config)], []
+        for data in (self.card["data"], *self.card.get("more_data", ())):
+            places = [*paths, *datasets.built(data["name"], fingerprint=data["fingerprint"])]
+            built = map(Dataset, filter(datasets.is_dataset, places))
+            found += [dataset for dataset in built if dataset.facts["fingerprint"] == data["fingerprint"]][:1]
+        return found
 
     def restore[M: nnx.Module](self, abstract: M) -> M:
         """A model like `abstract`, with the exported weights."""

@@ -9,6 +9,7 @@ from typing import Any
 import jinja2
 import matplotlib
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from jaxcode import files
 from jaxcode.training.config import flatten
@@ -37,8 +38,14 @@ def _curve(measure: str, logs: Sequence[list[dict[str, float]]]) -> str:
 
 def _scatter(scatter: Scatter) -> str:
     figure = Figure((5.8, 4.4), layout="constrained")
-    plot = figure.subplots()
-    plot.scatter(scatter.x, scatter.y, c=[group % 20 for group in scatter.groups], cmap="tab20", s=18, vmin=0, vmax=19)
+    plot, colours = figure.subplots(), matplotlib.colormaps["tab20"]
+    plot.scatter(
+        scatter.x, scatter.y, c=colours([group % 20 for group in scatter.groups]), s=5 if scatter.names else 18
+    )
+    if scatter.names:
+        marks = [Line2D([], [], color=colours(n % 20), marker="o", linestyle="") for n in range(len(scatter.names))]
+        names = [name.replace("$", r"\$") for name in scatter.names]
+        figure.legend(marks, names, loc="outside right center", frameon=False, fontsize=6, markerscale=0.7)
     plot.set(xticks=[], yticks=[])
     plot.set_title(scatter.title, fontsize=10)
     return _image(figure)

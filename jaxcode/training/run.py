@@ -77,10 +77,11 @@ class Run:
         if saved := self.saved_step():
             old, advice = dict(flatten(self.config())), "choose another --workdir"
             for key, value in flatten(config):
-                free = key in _FREE or key.endswith("_steps") or key.startswith(("mesh.", "data."))
+                free = key in _FREE or key.endswith(("_every_steps", "profile_steps", ".path"))
+                free |= key.startswith(("mesh.", "data.")) and key != "data.share"
                 if not free and old.get(key, value) != value:
                     raise InputError(f"{self.folder}: was trained with {key}={old[key]!r}, not {value!r}; {advice}")
-            if self.origin()["data"]["fingerprint"] != origin["data"]["fingerprint"]:
+            if _fingerprints(self.origin()) != _fingerprints(origin):
                 raise InputError(f"{self.folder}: was trained on other data (a source or setting changed); {advice}")
         if saved < config.steps:  # a finished run keeps the commit and hardware that trained it
             files.write_json(self._origin_file, origin)
@@ -88,3 +89,7 @@ class Run:
         self.assets.mkdir(exist_ok=True)
         for name, text in assets.items():
             files.write_text(self.assets / name, text)
+
+
+def _fingerprints(origin: Mapping[str, Any]) -> list[str]:
+    return [facts["fingerprint"] for facts in (origin["data"], *origin.get("more_data", ()))]

@@ -1,6 +1,7 @@
 """The result of an evaluation, in a form that any system can give and the report can show."""
 
 import dataclasses
+import itertools
 from typing import Any
 
 
@@ -10,6 +11,13 @@ class Scatter:
     x: list[float]
     y: list[float]
     groups: list[int]
+    names: list[str] = dataclasses.field(default_factory=list)  # of the groups, for a legend
+
+
+@dataclasses.dataclass
+class Listing:
+    title: str
+    groups: dict[str, list[list[str]]]  # rows of texts
 
 
 @dataclasses.dataclass
@@ -21,10 +29,12 @@ class Evaluation:
     counts: dict[str, int] = dataclasses.field(default_factory=dict)  # of examples, by group
     plots: list[Scatter] = dataclasses.field(default_factory=list)
     curves: dict[str, str] = dataclasses.field(default_factory=dict)  # groups whose methods are numbers, and of what
+    listings: list[Listing] = dataclasses.field(default_factory=list)
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> "Evaluation":
-        return dataclasses.replace(cls(**values), plots=[Scatter(**plot) for plot in values["plots"]])
+        plots, listings = [Scatter(**each) for each in values["plots"]], values.get("listings", ())
+        return dataclasses.replace(cls(**values), plots=plots, listings=[Listing(**each) for each in listings])
 
     def summary(self) -> dict[str, Any]:
         return {"about": self.about, "counts": self.counts, "scores": self.scores}
@@ -34,7 +44,7 @@ class Evaluation:
         return [
             [
                 [f"{group} ({self.counts[group]:,})", *next(iter(methods.values()))],
-                *([method, *(f"{value:.1f}" for value in values.values())] for method, values in methods.items()),
+                *([method, *itertools.starmap(_cell, values.items())] for method, values in methods.items()),
             ]
             for group, methods in self.scores.items()
         ]
@@ -45,3 +55,7 @@ class Evaluation:
             width = max(len(row[0]) for row in table)
             lines += ["", *(f"{name:<{width}}" + "".join(f"{cell:>12}" for cell in cells) for name, *cells in table)]
         return "\n".join(lines)
+
+
+def _cell(measure: str, value: float) -> str:
+    return f"{value:.3f}" if measure == "perplexity" else f"{value:.1f}"

@@ -92,7 +92,7 @@ def test_without_its_data_a_model_is_scored_on_unseen_modules(trained, tmp_path,
     from jaxcode.training.export import Export
 
     exported = Export(trained / "export")
-    seen = {code for record in exported.dataset().records("train") for code in record["code"]}
+    seen = {code for record in exported.datasets()[0].records("train") for code in record["code"]}
     monkeypatch.setenv("JAXCODE_CACHE", str(tmp_path))
     exported.config.eval_functions = 1000
     found = pairs.find(exported, None)

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 
+from jaxcode.nn import lstm
+
 type Weights = tuple[jax.Array, ...]  # of each query, and last of the gates
 
 
@@ -41,9 +43,8 @@ def cell(
         scores_RxS = (jnp.einsum("rd,rsd->rs", queries[-1], source.states) + scores_tap).astype(jnp.float32)
         attention.append(jax.nn.softmax(jnp.where(source.real, scores_RxS, -1e4)).astype(joined.dtype))
         joined = jnp.concatenate([joined, jnp.einsum("rs,rsd->rd", attention[-1], source.states) + context_tap], -1)
-    i, f, g, o = jnp.split((fed_RxG[:, -4 * width :] + joined @ weights[-1]).astype(jnp.float32), 4, -1)
-    c = jax.nn.sigmoid(f + 1) * state.c + jax.nn.sigmoid(i) * jnp.tanh(g)
-    return State((jax.nn.sigmoid(o) * jnp.tanh(c)).astype(state.h.dtype), c), Trace(joined, queries, attention)
+    h, c = lstm.cell(fed_RxG[:, -4 * width :] + joined @ weights[-1], state.c)
+    return State(h.astype(state.h.dtype), c), Trace(joined, queries, attention)
 
 
 def scan(
