@@ -251,7 +251,8 @@ class Rule:
                 )
             else:  # a name that is declared here is arbitrary
                 chance = (0.7 if _declares(node) else 0.1) * (node.type == "identifier" and not part.renamed)
-            if part is not self.pattern and (part.text in numbers or self.rng.random() < chance):
+            repeats = node.named and part.text in numbers
+            if part is not self.pattern and (repeats or self.rng.random() < chance):
                 part.hole = numbers.setdefault(part.text if not part.run else str(id(part)), len(numbers) + 1)
 
     def _loosen(self, part: Part) -> None:
