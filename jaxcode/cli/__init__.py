@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from jaxcode.cli import augment, data, edits, evaluate, export, fill, report, train
+from jaxcode.cli import augment, clones, compare, data, edits, embed, evaluate, export, fill, report, search, train
 from jaxcode.errors import InputError, NothingFits
 
 
@@ -16,7 +16,7 @@ def jaxcode() -> None:
     """Models that learn from programs."""
 
 
-for module in (augment, data, edits, evaluate, export, fill, report, train):
+for module in (augment, clones, compare, data, edits, embed, evaluate, export, fill, report, search, train):
     jaxcode.add_command(module.command)
 
 

@@ -2,6 +2,8 @@ from pathlib import Path
 
 import click
 
+from jaxcode.cli import options
+
 _LANGUAGES = ("csharp", "javascript", "python", "typescript", "text")
 
 
@@ -12,7 +14,7 @@ def command() -> None:
 
 @command.command()
 @click.argument("repository")
-@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="By default, standard output.")
+@click.option("-o", "--output", type=options.FILE, help="By default, standard output.")
 @click.option("--language", "names", multiple=True, type=click.Choice(_LANGUAGES), help="By default, all but text.")
 @click.option("--max-tokens", type=click.IntRange(1), default=100, show_default=True, help="Of either side.")
 @click.option("--normalise", is_flag=True, help="Rename variables and literals, as the paper does.")

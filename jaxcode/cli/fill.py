@@ -1,6 +1,4 @@
 import contextlib
-import gc
-import os
 import shutil
 import sys
 import tempfile
@@ -8,21 +6,20 @@ from pathlib import Path
 
 import click
 
+from jaxcode.cli import options, starting
 from jaxcode.errors import InputError
-
-_FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command("fill")
 @click.argument("table", type=click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path))
 @click.option("--column", metavar="NAME", help="The column to fill; needed only if several are partly filled.")
-@click.option("-o", "--output", type=_FILE, help="Write the table here, which may be TABLE itself.")
+@click.option("-o", "--output", type=options.FILE, help="Write the table here, which may be TABLE itself.")
 @click.option("--guess", is_flag=True, help="Also fill the cells that are in doubt.")
-@click.option("--save", type=_FILE, help="Keep the program in this file.")
-@click.option("--program", type=_FILE, help="Use a kept program instead of learning one.")
+@click.option("--save", type=options.FILE, help="Keep the program in this file.")
+@click.option("--program", type=options.FILE, help="Use a kept program instead of learning one.")
 @click.option("--sheet", metavar="NAME", help="The sheet of a workbook; needed only if several could be meant.")
 @click.option("--no-header", is_flag=True, help="The first row is data.")
-@click.option("--model", help="An export to use instead of the shipped network.")
+@options.model
 def command(
     table: Path,
     column: str | None,
@@ -43,7 +40,7 @@ def command(
     from jaxcode.synthesis.learned import Learned
     from jaxcode.synthesis.tables import filling, opening
 
-    _start_quickly(files.cache_dir())
+    starting.quickly(small=True)
     name, saved = "standard input" if str(table) == "-" else str(table), program and Learned.load(program)
     if save and save.resolve() in (table.resolve(), output and output.resolve()):
         raise InputError(f"{save}: --save would overwrite the table")
@@ -77,12 +74,3 @@ def command(
     words = "".join(f"\n  {line}" for line in str(learned).splitlines())
     subject = f"[{learned.target}]" if learned.target else "The column"
     click.echo("\n".join([f"{subject} is{words}", *notes, filler.report()]), err=True)
-
-
-def _start_quickly(cache: Path) -> None:
-    """If the network is needed, it runs on the CPU and is compiled only the first time."""
-    if "jax" not in sys.modules:
-        gc.set_threshold(100_000)  # rows make no cycles, and are made by the million
-        os.environ.setdefault("JAX_PLATFORMS", "cpu")
-        os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", str(cache / "compiled"))
-        os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0")

@@ -78,4 +78,4 @@ class Encoder:
 
 def load(model: str | os.PathLike[str] | None = None) -> Encoder:
     """The encoder of an export or a run; by default the shipped one."""
-    return export.opened(Encoder.of, model or export.SHIPPED / "code")
+    return export.opened(Encoder.of, model, "code")

@@ -179,4 +179,4 @@ class Autoencoder:
 
 def load(model: str | os.PathLike[str] | None = None) -> Autoencoder:
     """Of an export or a run; by default the shipped one."""
-    return export.opened(Autoencoder.of, model or export.SHIPPED / "edits")
+    return export.opened(Autoencoder.of, model, "edits")

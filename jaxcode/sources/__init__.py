@@ -12,11 +12,17 @@ from pathlib import Path, PurePosixPath
 
 from jaxcode import files
 from jaxcode.errors import InputError
-from jaxcode.sources import npm, trees
+from jaxcode.sources import git, npm, trees
 from jaxcode.syntax import languages
 
+VENDORED = re.compile(
+    r"(?:^|/)(?:node_modules|bower_components|site-packages|_?vendor(?:ed|s)?|third[-_]?party|3rdparty|external|deps"
+    r"|dist|obj|generated|__generated__)/|[.-](?:min|bundle|designer|g|generated)\.\w+$|_pb2\.py$",
+    re.IGNORECASE,
+)
 _MARKERS = {".git", "package.json", "pyproject.toml", "setup.py", "__init__.py", "PKG-INFO"}
 _NOT_LIBRARY = {"test", "idlelib", "lib2to3", "turtledemo", "this", "antigravity", "pydoc_data"}
+_DECLARATIONS = (".d.ts", ".d.mts", ".d.cts")
 _MINIFIED_LINE = 400  # mean length
 
 
@@ -41,8 +47,44 @@ def _read(sources: Sequence[str], skipped: Counter[str]) -> Iterator[SourceFile]
     for source in sources:
         if source.startswith("python:"):
             yield from _python(source.removeprefix("python:"), skipped)
+        elif source.startswith("github:"):
+            yield from (file for file in newest(git.Repository(source)) if not file.path.endswith(_DECLARATIONS))
         elif not source.startswith("npm:"):
             yield from _path(Path(source).expanduser(), skipped)
+
+
+def newest(repository: git.Repository) -> Iterator[SourceFile]:
+    """The project's own code, as of its newest commit."""
+    tree = repository.tree()
+    names = {path: syntax.name for path in tree if (syntax := _code_of(path)) and not VENDORED.search(path)}
+    for path, data in zip(names, repository.blobs([tree[path] for path in names]), strict=True):
+        if data:
+            yield SourceFile(repository.name, path, names[path], data)
+
+
+def walk(paths: Iterable[Path], skipped: Counter[str]) -> Iterator[SourceFile]:
+    """A user's JavaScript, TypeScript and Python files, each once, and each with the path that opens it."""
+    seen: set[Path] = set()
+    for path in paths:
+        if path.is_dir():
+            found = _tree(trees.Folder(path, "node_modules" in path.resolve().parts), skipped, str)
+            own = (dataclasses.replace(file, path=str(path / file.path)) for file in found if file.language != "csharp")
+        else:
+            own = (file for file in [of_file(path)])
+        for file in own:
+            if (real := Path(file.path).resolve()) not in seen:
+                seen.add(real)
+                yield file
+
+
+def of_file(path: Path) -> SourceFile:
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder")
+    if not (language := languages.of_path(path)) or path.is_dir():
+        raise InputError(f"{path}: not a JavaScript, TypeScript or Python file")
+    if path.stat().st_size > languages.MAX_BYTES:
+        raise InputError(f"{path}: larger than the limit of {languages.MAX_BYTES >> 20} MiB")
+    return SourceFile("", str(path), language.name, path.read_bytes())
 
 
 def digest(sources: Sequence[str], csharp: bool = False) -> str:
@@ -84,7 +126,7 @@ def _path(path: Path, skipped: Counter[str]) -> Iterator[SourceFile]:
 
 def _tree(tree: trees.Tree, skipped: Counter[str], project_of: Callable[[str], str]) -> Iterator[SourceFile]:
     for name in tree.names:
-        if (language := _code_of(name)) and not name.endswith((".d.ts", ".d.mts", ".d.cts")):
+        if (language := _code_of(name)) and not name.endswith(_DECLARATIONS):
             try:
                 data = tree.read(name, languages.MAX_BYTES + 1)
             except OSError:

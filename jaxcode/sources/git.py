@@ -101,9 +101,10 @@ class Repository:
                     left -= len(data)
                 yield data[:-1] if fits else None
 
-    def tree(self) -> dict[str, str]:
-        """The blob of each plain file of the newest commit, by its path."""
-        entries = self.run("ls-tree", "-r", "-z", "HEAD").split(b"\0")[:-1] if self.head() else []
+    def tree(self, commit: str = "") -> dict[str, str]:
+        """The blob of each plain file of a commit, by its path; by default of the newest."""
+        commit = commit or self.head()
+        entries = self.run("ls-tree", "-r", "-z", commit).split(b"\0")[:-1] if commit else []
         pairs = (entry.decode(errors="replace").split("\t", 1) for entry in entries if entry.startswith(b"100"))
         return {path: facts.split()[2] for facts, path in pairs}
 

@@ -24,27 +24,46 @@ class Tree(Protocol):
     def read(self, name: str, limit: int) -> bytes: ...
 
 
+type Rule = tuple[str, int, pathspec.GitIgnoreSpec]  # what to put before a name, and how much of it to drop
+
+
+def _rule(ignore: Path, prefix: str, start: int) -> Rule:
+    lines = os.fsdecode(ignore.read_bytes()).lstrip("\ufeff").splitlines()
+    return prefix, start, pathspec.GitIgnoreSpec.from_lines(lines)
+
+
+def _is_ignored(name: str, rules: list[Rule]) -> bool:
+    verdicts = (spec.check_file(prefix + name[start:]).include for prefix, start, spec in rules)
+    return next((ignored for ignored in verdicts if ignored is not None), False)
+
+
+def _inherited(root: Path) -> list[Rule]:
+    """From the folders above, up to the top of its repository. A folder that they ignore was named, and is read."""
+    top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
+    above = (folder for folder in root.parents if folder.is_relative_to(top) and (folder / ".gitignore").is_file())
+    rules = [_rule(folder / ".gitignore", root.relative_to(folder).as_posix() + "/", 0) for folder in above]
+    return [] if _is_ignored("", rules) else rules
+
+
 class Folder:
     """Follows no links. Unless asked for `everything`, leaves out installed packages and what `.gitignore` names."""
 
     def __init__(self, root: Path, everything: bool = False) -> None:
         self.root, self.top = root, {entry.name for entry in root.iterdir()}
         self.names: list[str] = []
-        todo: list[tuple[str, list[tuple[int, pathspec.GitIgnoreSpec]]]] = [("", [])]
+        todo = [("", [] if everything else _inherited(root.resolve()))]
         while todo:
             folder, rules = todo.pop()
             try:
                 entries = list(os.scandir(root / folder))
                 if not everything and (ignore := root / folder / ".gitignore").is_file():
-                    lines = os.fsdecode(ignore.read_bytes()).lstrip("\ufeff").splitlines()
-                    rules = [(len(folder), pathspec.GitIgnoreSpec.from_lines(lines)), *rules]
+                    rules = [_rule(ignore, "", len(folder)), *rules]
             except OSError:
                 continue
             for entry in entries:
                 inner = entry.is_dir(follow_symlinks=False)
                 name = folder + entry.name + "/" * inner
-                verdicts = (spec.check_file(name[start:]).include for start, spec in rules)
-                if next((ignored for ignored in verdicts if ignored is not None), False):
+                if _is_ignored(name, rules):
                     continue
                 if inner and (everything or entry.name not in _LEFT_OUT):
                     todo.append((name, rules))

@@ -29,6 +29,7 @@ class Function:
     end_line: int
     size: int  # in words and marks, comments aside
     shape: bytes  # equal for functions that differ only in layout, comments, quotes and the names of variables
+    span: tuple[int, int]  # in the file's UTF-8
 
 
 @functools.cache
@@ -57,7 +58,8 @@ def functions(code: str, language: Language, max_bytes: int = 1 << 30) -> list[F
         tokens = _normal_form(source, start, node.end_byte, marks)
         shape = hashlib.blake2b(b" ".join(tokens), digest_size=12).digest()
         text = (head + source[start : node.end_byte]).decode()
-        result.append(Function(name, text, node.start_point.row + 1, node.end_point.row + 1, len(tokens), shape))
+        lines = node.start_point.row + 1, node.end_point.row + 1
+        result.append(Function(name, text, *lines, len(tokens), shape, node.byte_range))
     if tree.root_node.has_error and not result:
         raise InputError("a syntax error leaves no function whole")
     return result

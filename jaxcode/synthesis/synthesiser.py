@@ -145,4 +145,4 @@ class Synthesiser:
 
 def load(model: str | os.PathLike[str] | None = None) -> Synthesiser:
     """Of an export or a run; by default the shipped one."""
-    return export.opened(Synthesiser.of, model or export.SHIPPED / "fill")
+    return export.opened(Synthesiser.of, model, "fill")

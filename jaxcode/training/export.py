@@ -1,7 +1,6 @@
 """An exported model: a flat folder of weights, config, assets and a card, with no pickle in it."""
 
 import functools
-import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -18,21 +17,11 @@ from jaxcode.errors import InputError
 from jaxcode.training import config as configs
 from jaxcode.training import datasets
 from jaxcode.training.datasets import Dataset
+from jaxcode.training.locating import CARD, MANIFEST, SHIPPED, WEIGHTS, Model, find
 
 FORMAT = 1
-MANIFEST, WEIGHTS, CARD = "model.json", "weights.safetensors", "card.json"
-SHIPPED = Path(__file__).parents[1] / "pretrained"
 _SCALE = ":scale"
 _SMALLEST_QUANTISED = 4096
-
-
-def find(model: str | os.PathLike[str]) -> Path:
-    """The export at a path, that of the run there, or the shipped one of that name."""
-    for folder in (Path(model), Path(model) / "export", SHIPPED / model):
-        if (folder / MANIFEST).is_file():
-            return folder
-    shipped = ", ".join(sorted(path.parent.name for path in SHIPPED.glob(f"*/{MANIFEST}")))
-    raise InputError(f"{model}: not an export, a finished run, or a shipped model ({shipped})")
 
 
 def is_replaceable(folder: Path, assets: Path) -> bool:
@@ -116,7 +105,7 @@ def _opened(make: Callable[[Export], Any], folder: Path, stamp: int) -> Any:
     return make(Export(folder))
 
 
-def opened[T](make: Callable[[Export], T], model: str | os.PathLike[str]) -> T:
+def opened[T](make: Callable[[Export], T], model: Model, shipped: str) -> T:
     """What `make` gives for an export, a run or a shipped model; the same again until that is written anew."""
-    folder = find(model).resolve()
+    folder = find(model or SHIPPED / shipped).resolve()
     return _opened(make, folder, (folder / MANIFEST).stat().st_mtime_ns)

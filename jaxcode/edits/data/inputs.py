@@ -12,7 +12,6 @@ from jaxcode.edits.data.settings import Mined
 from jaxcode.edits.edit import Edit
 from jaxcode.errors import InputError
 from jaxcode.sources import SourceFile, git
-from jaxcode.syntax import languages
 
 
 def edits(source: str, names: Sequence[str], settings: Mined, skipped: Counter[str]) -> Iterator[Edit]:
@@ -29,18 +28,12 @@ def edits(source: str, names: Sequence[str], settings: Mined, skipped: Counter[s
 
 def code(source: str, skipped: Counter[str]) -> Iterator[tuple[SourceFile, str]]:
     """Each source file with its text: of a repository's newest commit, or of whatever `code_views` reads."""
-    for file in _newest(git.Repository(source)) if git.is_repository(source) else sources.read([source], skipped, True):
+    found = (
+        sources.newest(git.Repository(source)) if git.is_repository(source) else sources.read([source], skipped, True)
+    )
+    for file in found:
         with contextlib.suppress(InputError):
             yield file, files.decode_with_encoding(file.data, file.path)[0]
-
-
-def _newest(repository: git.Repository) -> Iterator[SourceFile]:
-    tree = repository.tree()
-    kinds = {path: languages.syntax_of(path) for path in tree if not mining.VENDORED.search(path)}
-    names = {path: syntax.name for path, syntax in kinds.items() if syntax and syntax.grammars}
-    for path, data in zip(names, repository.blobs([tree[path] for path in names]), strict=True):
-        if data:
-            yield SourceFile(repository.name, path, names[path], data)
 
 
 def version(source: str, of_code: bool) -> str:

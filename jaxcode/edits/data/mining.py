@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from jaxcode import files
+from jaxcode import files, sources
 from jaxcode.edits.data import sentences, statements
 from jaxcode.edits.edit import Edit
 from jaxcode.errors import InputError
@@ -14,11 +14,6 @@ from jaxcode.sources import git
 from jaxcode.syntax import languages
 
 CODE = ("csharp", "javascript", "python", "typescript")
-VENDORED = re.compile(
-    r"(?:^|/)(?:node_modules|bower_components|site-packages|_?vendor(?:ed|s)?|third[-_]?party|3rdparty|external|deps"
-    r"|dist|obj|generated|__generated__)/|[.-](?:min|bundle|designer|g|generated)\.\w+$|_pb2\.py$",
-    re.IGNORECASE,
-)
 _HUNK = re.compile(rb"\n@@ .*")
 _REPLACES = re.compile(rb"\n-.*\n(?:\\.*\n)?\+")
 
@@ -73,7 +68,7 @@ def mine(
     unwanted, seen = re.compile(skip_commits or "(?!)", re.IGNORECASE), set[int]()
     for patch in repository.patches(repository.commits(), extensions, statements.LONGEST, skipped):
         syntax = languages.syntax_of(patch.path)
-        if VENDORED.search(patch.path):
+        if sources.VENDORED.search(patch.path):
             skipped["changes to vendored or generated files"] += 1
         elif unwanted.search(patch.commit.subject):
             skipped["changes in commits left out by their subject"] += 1

@@ -1,0 +1,1 @@
+"""The functions of a source tree: reading them once, finding clones, and searching."""
