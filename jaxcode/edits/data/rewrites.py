@@ -44,6 +44,11 @@ class Part:
         return self.snippet.tokens[self.nodes[0].lo : self.nodes[-1].hi]
 
     @property
+    def optional(self) -> bool:
+        """A semicolon needn't be there for a match."""
+        return self.nodes[0].type == ";" and not self.run
+
+    @property
     def space(self) -> str:
         return self.snippet.gaps[self.nodes[0].lo]
 
@@ -252,7 +257,7 @@ class Rule:
             else:  # a name that is declared here is arbitrary
                 chance = (0.7 if _declares(node) else 0.1) * (node.type == "identifier" and not part.renamed)
             repeats = node.named and part.text in numbers
-            if part is not self.pattern and (repeats or self.rng.random() < chance):
+            if part is not self.pattern and not part.optional and (repeats or self.rng.random() < chance):
                 part.hole = numbers.setdefault(part.text if not part.run else str(id(part)), len(numbers) + 1)
 
     def _loosen(self, part: Part) -> None:
@@ -273,7 +278,7 @@ class Rule:
         if part.was:
             node, parts = nodes[0], part.was
             children = [child for child in node.children if child.type != ";"]
-            parts = [each for each in parts if each.nodes[0].type != ";" or each.run]
+            parts = [each for each in parts if not each.optional]
             spare = len(children) - len(parts)
             if node.type != part.nodes[0].type or (spare < -1 if any(each.run for each in parts) else spare):
                 return False
