@@ -30,6 +30,6 @@ def get_config() -> ConfigDict:
     config.synthetic.update(sources=code, rules=100_000, share=0.6)
     config.data.max_tokens = config.text.max_tokens = 62
     config.synthetic.max_tokens = 50
-    config.update(steps=9000, batch_size=32, log_every_steps=100, eval_every_steps=1000, checkpoint_every_steps=500)
+    config.update(steps=7500, batch_size=32, log_every_steps=100, eval_every_steps=1000, checkpoint_every_steps=500)
     config.optimizer.update(name="muon", learning_rate=4e-3, warmup=0.02)
     return config
