@@ -1,4 +1,4 @@
-"""Times our training step beside PyTorch's, each in a process of its own, in query tokens or tasks a second.
+"""Times our training step beside PyTorch's, each in a process of its own, in query tokens, rows or tasks a second.
 
 A fused kernel's timing counts only if its losses follow those of plain XLA attention.
 """
@@ -20,6 +20,10 @@ PLANS = {
             "jax:xla jax:cudnn jax:cudnn_packed torch:paper torch:tuned torch:packed jax:lstm torch:lstm",
         ),
         ("--tokens=4096", "jax:xla jax:xla_tiled torch:paper torch:tuned:float32 jax:lstm torch:lstm:float32"),
+    ),
+    "edits": (
+        ("--rows=2048", "jax:default jax:adamw torch:compiled"),
+        ("--rows=32", "jax:default jax:adamw torch:eager:float32 torch:compiled:float32"),
     ),
     "synthesis": (
         ("--tasks=1024", "jax:attention_b torch:cell torch:whole jax:default"),

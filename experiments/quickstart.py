@@ -30,6 +30,16 @@ def synthesiser() -> ConfigDict:
     return config
 
 
+def editor() -> ConfigDict:
+    """A small edit autoencoder, on random rewrites of the standard library."""
+    config = load("edits/tiny")
+    config.update(steps=300, log_every_steps=10, eval_every_steps=100, checkpoint_every_steps=100)
+    config.synthetic.rules = 2000
+    config.optimizer.update(name="muon", learning_rate=1e-2)
+    return config
+
+
 def sweep() -> Iterator[ConfigDict]:
     yield get_config()
     yield synthesiser()
+    yield editor()

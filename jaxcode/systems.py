@@ -1,4 +1,4 @@
-"""The systems, found by name so that nothing they share has to import them.
+"""The systems and their tasks, found by name so that nothing they share has to import them.
 
 Each is a package with these modules:
 
@@ -13,10 +13,16 @@ from types import ModuleType
 
 from jaxcode.errors import unknown
 
-SYSTEMS = ("contrastive", "edits", "synthesis")
+SYSTEMS = {
+    "contrastive": "contrastive",
+    "names": "contrastive.names",
+    "types": "contrastive.types",
+    "edits": "edits",
+    "synthesis": "synthesis",
+}
 
 
 def module(system: str, part: str) -> ModuleType:
     if system not in SYSTEMS:
         raise unknown("system", system, SYSTEMS)
-    return importlib.import_module(f"jaxcode.{system}.{part}")
+    return importlib.import_module(f"jaxcode.{SYSTEMS[system]}.{part}")

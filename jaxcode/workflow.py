@@ -3,7 +3,7 @@
 import dataclasses
 import importlib.metadata
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -28,10 +28,19 @@ def train(name: str, workdir: Path, changes: Mapping[str, Any], point: int | Non
     for each in points if point is None else [points[point]]:
         if each.name:
             progress.say(f"Point {each.name}")
-        train_one(each.config, Run(workdir / each.name))
+        train_one(_linked(each.config, [workdir / other.name for other in points]), Run(workdir / each.name))
     runs = [run for each in points if (run := Run(workdir / each.name)).exists()]
     report.write(runs, workdir / "report.html")
     return workdir / "report.html"
+
+
+def _linked(config: ConfigDict, runs: Sequence[Path]) -> ConfigDict:
+    """A value `point:N` stands for the run of that point of the sweep."""
+    folders = {f"point:{number}": str(run.resolve()) for number, run in enumerate(runs)}
+    links = {
+        key: folders[value] for key, value in configs.flatten(config) if isinstance(value, str) and value in folders
+    }
+    return configs.override(config, links)
 
 
 def train_one(config: ConfigDict, run: Run) -> None:

@@ -3,7 +3,7 @@
 import dataclasses
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -14,6 +14,8 @@ from tensorflow_datasets.core.utils import gcs_utils
 from tensorflow_datasets.proto import tf_example_pb2
 
 from jaxcode.training import datasets
+
+from . import BUILDERS
 
 gcs_utils._is_gcs_disabled = True
 
@@ -59,6 +61,21 @@ class Builder(tfds.core.ShardBasedBuilder, skip_registration=True):  # type: ign
         """TFDS would print to standard output, which is for results."""
 
     _log_download_done = _log_download_bytes
+
+
+class ArrayBuilder(Builder, skip_registration=True):  # type: ignore[call-arg]
+    """Its records are flat arrays, stored as bytes."""
+
+    arrays: ClassVar[Mapping[str, Any]]  # the type of each
+
+    def _info(self) -> tfds.core.DatasetInfo:
+        features = tfds.features.FeaturesDict(flat_arrays(self.arrays))
+        return tfds.core.DatasetInfo(builder=self, description=BUILDERS[self.name], features=features)
+
+
+def flat_arrays(dtypes: Mapping[str, Any]) -> dict[str, tfds.features.Tensor]:
+    encoding = tfds.features.Encoding.BYTES
+    return {name: tfds.features.Tensor(shape=(None,), dtype=dtype, encoding=encoding) for name, dtype in dtypes.items()}
 
 
 def shards[T](items: Sequence[T], size: int) -> Iterator[Sequence[T]]:

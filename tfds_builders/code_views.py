@@ -13,7 +13,7 @@ from jaxcode.contrastive import corpus, views
 from jaxcode.training import datasets
 
 from . import BUILDERS
-from .base import Builder, shards
+from .base import Builder, flat_arrays, shards
 
 _RECORDS_A_SHARD = 1024
 
@@ -29,16 +29,14 @@ class CodeViews(Builder):
         texts = {
             column: tfds.features.Sequence(tfds.features.Text()) for column in ("path", "language", "name", "code")
         }
-        arrays = {
-            column: tfds.features.Tensor(shape=(None,), dtype=dtype, encoding=tfds.features.Encoding.BYTES)
-            for column, dtype in (("ids", np.uint16), ("lengths", np.int32), ("distinct", np.int32))
-        }
+        arrays = flat_arrays({"ids": np.uint16, "lengths": np.int32, "distinct": np.int32})
         features = tfds.features.FeaturesDict({"project": tfds.features.Text(), **texts, **arrays})
         return tfds.core.DatasetInfo(builder=self, description=BUILDERS[self.name], features=features)
 
     def _download_and_prepare(self, *args: Any, **kwargs: Any) -> None:
         folder = Path(self.data_dir)
         self._corpus, self._tally = corpus.gather(self.settings, folder / "spool", self.workers), views.Tally()
+        corpus.write_tokenizer(self._corpus, self.settings.vocab_size)
         total = sum(run.count for runs in self._corpus.splits.values() for run in runs)
         with progress.bar(None, "Making views", "functions", total=total) as self._bar:
             super()._download_and_prepare(*args, **kwargs)

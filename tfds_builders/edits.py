@@ -15,14 +15,14 @@ from jaxcode.edits.data.spool import Spool
 from jaxcode.errors import InputError
 from jaxcode.training import datasets
 
-from . import BUILDERS
-from .base import Builder, shards
+from .base import ArrayBuilder, shards
 
 _RECORDS_A_SHARD = 4096
 
 
-class EditsBuilder(Builder, skip_registration=True):  # type: ignore[call-arg]
+class EditsBuilder(ArrayBuilder, skip_registration=True):  # type: ignore[call-arg]
     VERSION = tfds.core.Version("1.0.0")
+    arrays = records.ARRAYS
     reads_code: ClassVar[bool] = False  # and not edits
     for_evaluation: ClassVar[bool] = False
 
@@ -35,15 +35,6 @@ class EditsBuilder(Builder, skip_registration=True):  # type: ignore[call-arg]
         names = (*self.settings.sources, *self.settings.test_sources)
         self.facts["versions"] = {name: inputs.version(name, self.reads_code) for name in names}
         return str(self.facts["versions"])
-
-    def _info(self) -> tfds.core.DatasetInfo:
-        features = {
-            column: tfds.features.Tensor(shape=(None,), dtype=dtype, encoding=tfds.features.Encoding.BYTES)
-            for column, dtype in records.ARRAYS.items()
-        }
-        return tfds.core.DatasetInfo(
-            builder=self, description=BUILDERS[self.name], features=tfds.features.FeaturesDict(features)
-        )
 
     def _download_and_prepare(self, *args: Any, **kwargs: Any) -> None:
         folder, skipped, seen = Path(self.data_dir), Counter[str](), set[int]()

@@ -16,7 +16,7 @@ from jaxcode.synthesis.language import tokens
 from jaxcode.training import datasets
 
 from . import BUILDERS
-from .base import Builder, shards
+from .base import Builder, flat_arrays, shards
 
 _BLOCKS_A_SHARD = 64
 
@@ -26,10 +26,7 @@ class Flashfill(Builder):
     settings_type = Settings
 
     def _info(self) -> tfds.core.DatasetInfo:
-        arrays = {
-            column: tfds.features.Tensor(shape=(None,), dtype=dtype, encoding=tfds.features.Encoding.BYTES)
-            for column, dtype in records.ARRAYS.items()
-        }
+        arrays = flat_arrays(records.ARRAYS)
         features = tfds.features.FeaturesDict({"tasks": tfds.features.Text(), **arrays})
         return tfds.core.DatasetInfo(builder=self, description=BUILDERS[self.name], features=features)
 

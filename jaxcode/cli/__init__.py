@@ -6,7 +6,22 @@ import sys
 
 import click
 
-from jaxcode.cli import augment, clones, compare, data, edits, embed, evaluate, export, fill, report, search, train
+from jaxcode.cli import (
+    augment,
+    clones,
+    compare,
+    data,
+    edits,
+    embed,
+    evaluate,
+    export,
+    fill,
+    name,
+    report,
+    search,
+    train,
+    types,
+)
 from jaxcode.errors import InputError, NothingFits
 
 
@@ -16,7 +31,22 @@ def jaxcode() -> None:
     """Models that learn from programs."""
 
 
-for module in (augment, clones, compare, data, edits, embed, evaluate, export, fill, report, search, train):
+for module in (
+    augment,
+    clones,
+    compare,
+    data,
+    edits,
+    embed,
+    evaluate,
+    export,
+    fill,
+    name,
+    report,
+    search,
+    train,
+    types,
+):
     jaxcode.add_command(module.command)
 
 

@@ -16,6 +16,7 @@ def base() -> ConfigDict:
     config.data.update(dataclasses.asdict(Settings()), name="code_views")
     config.row_length = 256
     config.eval_functions = 1000
+    config.eval_solutions = ""
     config.model = {
         "encoder": "transformer",
         "layers": 2,
@@ -38,23 +39,30 @@ def base() -> ConfigDict:
     return config.lock()
 
 
-def validate(config: ConfigDict) -> None:
-    model, objective = config.model, config.objective
-    sizes = [f"model.{key}" for key in ("layers", "width", "heads", "hidden", "projection")]
-    natural = ["model.neighbours", "model.lexical", "objective.mask_rate", "objective.momentum"]
+def validate_encoder(config: ConfigDict) -> None:
+    model, sizes = config.model, [f"model.{key}" for key in ("layers", "width", "heads", "hidden")]
     configs.require(
         config,
-        at_least=dict.fromkeys([*sizes, "objective.queue"], 1)
-        | dict.fromkeys(natural, 0)
-        | {"row_length": SHORTEST_ROW, "eval_functions": 2, "objective.temperature": 1e-4},
+        at_least=dict.fromkeys(sizes, 1) | {"model.neighbours": 0, "row_length": SHORTEST_ROW, "eval_functions": 2},
         one_of={
             "model.encoder": ("transformer", "lstm"),
             "model.attention": ("auto", "xla", "xla_tiled", "cudnn", "cudnn_packed", "splash"),
-            "objective.contrast": ("in_batch", "momentum", "none"),
         },
     )
     if model.encoder == "transformer" and model.width % model.heads:
         raise InputError(f"model.width ({model.width}) must be a multiple of model.heads ({model.heads})")
+
+
+def validate(config: ConfigDict) -> None:
+    validate_encoder(config)
+    model, objective = config.model, config.objective
+    natural = ["model.lexical", "objective.mask_rate", "objective.momentum"]
+    configs.require(
+        config,
+        at_least=dict.fromkeys(natural, 0)
+        | {"model.projection": 1, "objective.queue": 1, "objective.temperature": 1e-4},
+        one_of={"objective.contrast": ("in_batch", "momentum", "none")},
+    )
     if objective.mask_rate >= 1 or objective.momentum > 1:
         raise InputError("objective.mask_rate and objective.momentum are shares, and must lie between 0 and 1")
     if objective.contrast == "none" and (not objective.mask_rate or model.lexical):

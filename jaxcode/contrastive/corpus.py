@@ -88,7 +88,7 @@ def distinct_functions(
 
 
 def gather(settings: Settings, spool: Path, workers: int = -1) -> Corpus:
-    """Writes the functions to `spool`, a run a line, and the tokenizer beside it. Memory holds a hash of each."""
+    """Writes the functions to `spool`, a run a line. Memory holds a hash of each."""
     skipped: Counter[str] = Counter()
     seen: set[bytes] = set()
     runs: list[Run] = []
@@ -106,16 +106,20 @@ def gather(settings: Settings, spool: Path, workers: int = -1) -> Corpus:
             if names is not settings.sources:
                 test_projects = {run.project for run in runs}
     unit, splits = _split(runs, test_projects, settings)
-    sample = splits["train"][:_TOKENIZER_RECORDS]
-    counts = Counter(word for run in sample for *_, code in read_run(spool, run) for word in split_words(code))
     facts = {
         "system": "contrastive",
         "split_by": unit,
         "skipped_files": dict(sorted(skipped.items())),
         "projects": {name: sorted({run.project for run in split}) for name, split in splits.items()},
     }
-    files.write_text(spool.with_name(TOKENIZER), Subwords.train(counts, settings.vocab_size).json)
     return Corpus(spool, splits, facts)
+
+
+def write_tokenizer(corpus: Corpus, size: int) -> None:
+    """Trains it on the training split, and puts it beside the spool."""
+    sample = corpus.splits["train"][:_TOKENIZER_RECORDS]
+    counts = Counter(word for run in sample for *_, code in read_run(corpus.spool, run) for word in split_words(code))
+    files.write_text(corpus.spool.with_name(TOKENIZER), Subwords.train(counts, size).json)
 
 
 def read_run(spool: Path, run: Run) -> list[tuple[str, str, str, str]]:

@@ -2,12 +2,14 @@
 
 import contextlib
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from jaxcode import progress
 from jaxcode.contrastive import pairs as evaluation_pairs
+from jaxcode.contrastive import solutions
 from jaxcode.contrastive.encoder import Encoder
 from jaxcode.errors import InputError
 from jaxcode.syntax import languages
@@ -40,8 +42,10 @@ def _tf_idf(queries: Sequence[np.ndarray], functions: Sequence[np.ndarray], long
 
 
 def evaluate(exported: Export, data: str | None = None, plots: bool = False) -> Evaluation:
-    pairs = evaluation_pairs.find(exported, data)
     encoders = {"model": Encoder.of(exported), "untrained encoder": Encoder.of(exported, trained=False)}
+    if data and solutions.are_in(Path(data)):
+        return solutions.score(Path(data), encoders, Evaluation(solutions.ABOUT))
+    pairs = evaluation_pairs.find(exported, data)
     result = Evaluation(f"Finding a function from a variant, in percent, among {pairs.about}.")
     subwords = encoders["model"].subwords
     for language, group in progress.bar(pairs.by_language.items(), "Scoring", "languages"):
@@ -59,6 +63,9 @@ def evaluate(exported: Export, data: str | None = None, plots: bool = False) -> 
     if plots:
         language, group = max(pairs.by_language.items(), key=lambda item: len(item[1]))
         result.plots = _maps(encoders, language, [code for code, _ in group[:_PLOTTED_FUNCTIONS]])
+    if not data and (path := exported.config.get("eval_solutions")):
+        result.about += f" {solutions.ABOUT}"
+        solutions.score(Path(path).expanduser(), encoders, result)
     return result
 
 

@@ -56,8 +56,10 @@ class Lexical(nnx.Module):
         return add_up(jnp.concatenate(values, 1), jnp.concatenate(cells, 1)).reshape(len(code), -1, self.width)
 
 
-class CodeEncoder(nnx.Module):
-    def __init__(self, config: ConfigDict, subwords: Subwords, rngs: nnx.Rngs) -> None:
+class TokenEncoder(nnx.Module):
+    """What pre-training hands on to a task."""
+
+    def __init__(self, config: ConfigDict, rngs: nnx.Rngs) -> None:
         model, vocabulary = config.model, config.data.vocab_size
         self.dtype = dtype = precision.compute_dtype(config.dtype)
         small = nnx.initializers.normal(0.02)
@@ -75,6 +77,27 @@ class CodeEncoder(nnx.Module):
             sizes = {key: model[key] for key in ("layers", "width", "heads", "hidden")}
             self.body = Transformer(**sizes, kernel=kernel, remat=config.remat, dtype=dtype, rngs=rngs)
 
+    def states(self, rows: Rows) -> jax.Array:
+        """A vector for each token."""
+        own_BxLxD = x_BxLxD = self.tokens(rows.ids) * self.scale
+        for number, offset in enumerate(self.offsets):
+            other_BxLxD, together = _neighbour(own_BxLxD, rows, offset)
+            x_BxLxD += other_BxLxD * together[..., None] * self.neighbours[number]
+        if isinstance(self.body, Transformer):
+            x_BxLxD += self.places(rows.positions)
+        return self.body(axes.constrain(x_BxLxD.astype(self.dtype), axes.BATCH), rows.segments)
+
+    def flops(self, rows: Rows) -> jax.Array:
+        """Of one pass forward through the body, counting neither padding nor attention between sequences."""
+        real = (rows.segments > 0).astype(jnp.float32)
+        pairs = (real * (2 * rows.positions + 1)).sum()  # the sum of the squares of the lengths
+        return 2 * (float(self.body.weights_a_token) * real.sum() + self.body.weights_a_pair * pairs)
+
+
+class CodeEncoder(TokenEncoder):
+    def __init__(self, config: ConfigDict, subwords: Subwords, rngs: nnx.Rngs) -> None:
+        super().__init__(config, rngs)
+        model, vocabulary, dtype = config.model, config.data.vocab_size, self.dtype
         width = self.body.out_width
         self.projects, self.has_lexical = config.objective.contrast != "none", model.lexical > 0
         self.pooled_width = model.projection if self.projects else width
@@ -90,16 +113,6 @@ class CodeEncoder(nnx.Module):
             self.lexical = Lexical(width, model.lexical, rarity_V, rngs)
         if config.objective.mask_rate:
             self.unmask = nnx.Linear(width, model.width, dtype=dtype, rngs=rngs)
-
-    def states(self, rows: Rows) -> jax.Array:
-        """A vector for each token."""
-        own_BxLxD = x_BxLxD = self.tokens(rows.ids) * self.scale
-        for number, offset in enumerate(self.offsets):
-            other_BxLxD, together = _neighbour(own_BxLxD, rows, offset)
-            x_BxLxD += other_BxLxD * together[..., None] * self.neighbours[number]
-        if isinstance(self.body, Transformer):
-            x_BxLxD += self.places(rows.positions)
-        return self.body(axes.constrain(x_BxLxD.astype(self.dtype), axes.BATCH), rows.segments)
 
     def pool(self, states_BxLxD: jax.Array, rows: Rows, slots_P: jax.Array) -> jax.Array:
         """A unit vector for the sequence in each slot. A lexical half weighs as much as the pooled half."""
@@ -118,9 +131,3 @@ class CodeEncoder(nnx.Module):
     def token_logits(self, states_BxLxD: jax.Array) -> jax.Array:
         table_VxD = self.tokens.embedding[...].astype(self.dtype)
         return jnp.einsum("bld,vd->blv", self.unmask(states_BxLxD), table_VxD, preferred_element_type=jnp.float32)
-
-    def flops(self, rows: Rows) -> jax.Array:
-        """Of one pass forward through the body, counting neither padding nor attention between sequences."""
-        real = (rows.segments > 0).astype(jnp.float32)
-        pairs = (real * (2 * rows.positions + 1)).sum()  # the sum of the squares of the lengths
-        return 2 * (float(self.body.weights_a_token) * real.sum() + self.body.weights_a_pair * pairs)

@@ -144,6 +144,7 @@ class Judge:
             for label, row in network.items()
         }
         self._add(f"{name}: one-shot, by fixer", count, by_fixer)
+        self.result.breakdowns.append(f"{name}: one-shot, by fixer")
 
     def _prose(self, source: Source, examples: Sequence[Example], labelled: bool) -> None:
         gists = self.model.gists(self.model.vectors(examples))

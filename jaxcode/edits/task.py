@@ -24,7 +24,7 @@ from jaxcode.nn.attention import MASKED
 from jaxcode.training import config as configs
 from jaxcode.training import export
 from jaxcode.training.datasets import Dataset
-from jaxcode.training.task import Outcome
+from jaxcode.training.task import Outcome, Stateless
 
 _VALIDATION_BATCHES, _RECORDS_A_SYMBOL = 24, 0.5
 
@@ -33,14 +33,11 @@ def _mean(values: jax.Array, chosen: jax.Array) -> jax.Array:
     return jnp.where(chosen, values, 0).sum() / chosen.sum().clip(1)
 
 
-class Objective:
+class Objective(Stateless):
     """The likelihood of each target's script, and a pull between the gists of siblings."""
 
     def __init__(self, config: ConfigDict) -> None:
         self.settings = config.objective
-
-    def start(self, model: Any, params: Any, key: jax.Array) -> Any:
-        return ()
 
     def loss(self, model: Network, state: Any, batch: Batch, key: Any) -> Outcome:
         deltas_PxE = (delta := model.encode(batch.seeds)).reshape(-1, delta.shape[-1])
@@ -63,9 +60,6 @@ class Objective:
         others = (kin_P != 0) & ~jnp.eye(len(kin_P), dtype=bool)
         logits = jnp.where(others, gists @ gists.T / (gists.shape[1] * self.settings.temperature), MASKED)
         return _mean(-jax.nn.log_softmax(logits), others & (kin_P[:, None] == kin_P))
-
-    def advance(self, state: Any, params: Any, carried: Any) -> Any:
-        return state
 
 
 def _vocabulary(config: ConfigDict, mixture: Sequence[tuple[Any, float]]) -> Vocabulary:

@@ -18,16 +18,13 @@ from jaxcode.synthesis.language import LANGUAGES
 from jaxcode.synthesis.language.tokens import ASSET, Vocabulary
 from jaxcode.synthesis.models.common import Network
 from jaxcode.training.datasets import Dataset
-from jaxcode.training.task import Outcome
+from jaxcode.training.task import Outcome, Stateless
 
 _VALIDATION_BATCHES = 16
 
 
-class Objective:
+class Objective(Stateless):
     """The log-likelihood of a whole program, or for induction of a whole output."""
-
-    def start(self, model: Any, params: Any, key: jax.Array) -> Any:
-        return ()
 
     def loss(self, model: Network, state: Any, batch: Batch, key: Any) -> Outcome:
         logits, targets = model(batch.examples, batch.targets, batch.cursors), batch.targets.astype(jnp.int32)
@@ -37,9 +34,6 @@ class Objective:
         metrics = {"accuracy": 1 - wrong.any(-1).sum() / tasks, "tasks": tasks}
         flops = 3 * model.flops(batch.examples, (batch.examples.groups * tokens_BxG[..., None]).sum(1))
         return Outcome((losses * batch.real).sum() / tasks, metrics, tokens_BxG.sum(), flops)
-
-    def advance(self, state: Any, params: Any, carried: Any) -> Any:
-        return state
 
 
 _judge = jax.jit(lambda model, batch: Objective().loss(model, (), batch, None))

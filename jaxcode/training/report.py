@@ -1,6 +1,7 @@
 """One self-contained page that shows a run, or compares several."""
 
 import base64
+import dataclasses
 import io
 from collections.abc import Sequence
 from pathlib import Path
@@ -79,12 +80,13 @@ def _bars(group: str, methods: dict[str, dict[str, float]]) -> str:
 
 def _comparison(runs: Sequence[dict[str, Any]]) -> Evaluation:
     """For each group that several runs have, the first method of each."""
-    compared = Evaluation("")
+    compared, mixed = Evaluation(""), len({run["config"]["system"] for run in runs}) > 1
     for run in runs:
-        for group, methods in (own := run["evaluation"] or Evaluation("")).scores.items():
-            if group not in own.curves:
+        for name, methods in (own := run["evaluation"] or Evaluation("")).scores.items():
+            group = f"{run['config']['system']}, {name}" if mixed else name
+            if name not in own.curves and name not in own.breakdowns:
                 compared.scores.setdefault(group, {})[run["name"]] = next(iter(methods.values()))
-                compared.counts[group] = own.counts[group]
+                compared.counts[group] = own.counts[name]
     compared.scores = {group: rows for group, rows in compared.scores.items() if len(rows) > 1}
     return compared
 
@@ -120,5 +122,10 @@ def write(runs: Sequence[Run], path: Path) -> None:
     curves = [(measure, _curve(measure, logs)) for measure in measures]
     comparison = _comparison(described)
     bars = [(group, _bars(group, methods)) for group, methods in comparison.scores.items()]
+    maps = [
+        (run["name"], run["evaluation"].plots[0]) for run in described if run["evaluation"] and run["evaluation"].plots
+    ]
+    if bars and len(maps) > 1:
+        bars += [(name, _scatter(dataclasses.replace(plot, title=f"{name}\n{plot.title}"))) for name, plot in maps]
     page = pages.get_template("report.html")
     files.write_text(path, page.render(runs=described, varied=varied, curves=curves, comparison=comparison, bars=bars))

@@ -29,6 +29,7 @@ class Evaluation:
     counts: dict[str, int] = dataclasses.field(default_factory=dict)  # of examples, by group
     plots: list[Scatter] = dataclasses.field(default_factory=list)
     curves: dict[str, str] = dataclasses.field(default_factory=dict)  # groups whose methods are numbers, and of what
+    breakdowns: list[str] = dataclasses.field(default_factory=list)  # groups whose rows are cases, not methods
     listings: list[Listing] = dataclasses.field(default_factory=list)
 
     @classmethod

@@ -28,6 +28,16 @@ class Objective(Protocol):
         """The state after an update. `carried` has a leading axis, for the batches of the step."""
 
 
+class Stateless:
+    """Of an objective that keeps nothing beside the parameters."""
+
+    def start(self, model: Any, params: Any, key: Any) -> Any:
+        return ()
+
+    def advance(self, state: Any, params: Any, carried: Any) -> Any:
+        return state
+
+
 class Task(Protocol):
     objective: Objective
     batches: Sequence[Any]  # endless; trees of arrays of fixed shapes, whose first axis is `batch_size`

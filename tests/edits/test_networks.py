@@ -5,11 +5,16 @@ from flax import nnx
 
 from jaxcode.edits import autoencoder, layouts, rows
 from jaxcode.edits.autoencoder import Autoencoder
+from jaxcode.edits.data import records
+from jaxcode.edits.data.batches import Batches
 from jaxcode.edits.edit import Edit
 from jaxcode.edits.layouts.example import Example
 from jaxcode.edits.models import Network
 from jaxcode.edits.rows import Packer, Vocabulary
+from jaxcode.edits.task import Objective
 from jaxcode.training import config as configs
+from jaxcode.training import sharding
+from jaxcode.training.step import Stepper
 
 EDITS = [("f(a == b);", "f(a === b);"), ("x = g(y);", "x = unseen(g(y), 1);"), ("p ? q : r;", "p ? r : q;")]
 SYMBOLS = [
@@ -74,3 +79,16 @@ def test_delta_depends_on_the_edit_and_not_on_its_company(encoder, editor):
     together = model.vectors(examples)
     np.testing.assert_allclose(model.vectors(examples[:0:-1]), together[:0:-1], atol=1e-4)
     assert np.abs(together[0] - together[1]).max() > 1e-3
+
+
+@pytest.mark.parametrize(("name", "platform"), [("default", "cuda"), ("paper", "tpu")])
+def test_the_step_lowers_for_accelerators_on_a_mesh(name, platform):
+    config = configs.override(
+        configs.load(f"edits/{name}"), {"dtype": "bfloat16", "model.layers": 1, "mesh.fsdp": 2, "mesh.tensor": 2}
+    )
+    (record,) = records.make([(1, [Example(Edit(*pair, "javascript")) for pair in EDITS])])
+    batches, mesh = Batches([([record], 1.0)], config, Vocabulary([rows.UNKNOWN])), sharding.make_mesh(config)
+    with jax.set_mesh(mesh):
+        stepper = Stepper(config, lambda rngs: Network(config, rngs), Objective(config), mesh)
+        batch = jax.tree.map(lambda x: x[None], batches[0])
+        assert "xbf16>" in stepper.step.trace(stepper.abstract, batch).lower(lowering_platforms=(platform,)).as_text()

@@ -1,0 +1,1 @@
+"""Naming a function from its body."""

@@ -1,0 +1,1 @@
+"""What naming and type inference share: functions with labels, their batches, and an encoder to start from."""

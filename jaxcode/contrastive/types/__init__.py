@@ -1,0 +1,1 @@
+"""Inferring the types of parameters, variables and results."""
