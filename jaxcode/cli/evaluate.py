@@ -8,13 +8,13 @@ import click
 @click.option(
     "--data",
     metavar="PATH",
-    help="A built data set; source code or pairs, for a code encoder; a file of edits; tasks, for a synthesiser.",
+    help="A built data set, or as suits the model: source code, pairs, solutions, edits or tasks.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the scores as JSON.")
 def command(model: str, data: str | None, as_json: bool) -> None:
     """Score MODEL on data that it never saw, beside baselines.
 
-    MODEL is an export, a run, or the name of a shipped model (code, the default; edits; or fill).
+    MODEL is an export, a run, or the name of a shipped model (code, the default; names; types; edits; or fill).
     """
     from jaxcode import systems
     from jaxcode.training import export

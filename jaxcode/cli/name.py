@@ -19,14 +19,9 @@ def command(file: Path, count: int, as_json: bool, model: str | None) -> None:
     from jaxcode.contrastive.names import labelling, suggesting
 
     source = sources.of_file(file)
-    found = [
-        each for each in catalogue.functions_of(source) if each.name != "constructor" and not each.name.endswith("__")
-    ]
-    suggester = suggesting.load(model)
-    hidden = [labelling.hidden(source.language, each.name, each.code, suggester.subwords) for each in found]
+    found = [each for each in catalogue.functions_of(source) if not labelling.is_fixed(each.name)]
     results = []
-    for each, own in zip(found, suggester.suggest(hidden, count), strict=True):
-        names = [(labelling.written(words, source.language), round(chance, 3)) for words, chance in own]
+    for each, names in zip(found, suggesting.load(model).name(found, source.language, count), strict=True):
         suggestions = [{"name": name, "confidence": chance} for name, chance in names]
         results.append(
             {"name": each.name, "start_line": each.start_line, "end_line": each.end_line, "suggestions": suggestions}

@@ -18,6 +18,7 @@ def command(file: Path, diff: bool, confidence: float | None, as_json: bool, mod
     """Suggest types for the parameters and results of FILE that have none."""
     starting.quickly(small=True)
     from jaxcode import files, sources
+    from jaxcode.contrastive.index import catalogue
     from jaxcode.contrastive.types import model as types
     from jaxcode.contrastive.types import suggesting
 
@@ -25,10 +26,7 @@ def command(file: Path, diff: bool, confidence: float | None, as_json: bool, mod
         raise InputError("choose one of --diff and --json")
     source, least = sources.of_file(file), (0.9 if diff else 0.3) if confidence is None else confidence
     code, encoding = files.decode_with_encoding(source.data, file)
-    try:
-        every = suggesting.suggest(types.load(model), code, source.language)
-    except InputError as error:
-        raise InputError(f"{file}: {error}" if "syntax" in str(error) else str(error)) from None
+    every = suggesting.suggest(types.load(model), code, source.language, catalogue.functions_of(source))
     found = [each for each in every if each.confidence >= least]
     if diff:
         if encoding.lower().startswith("utf-16"):

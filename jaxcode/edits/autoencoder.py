@@ -104,7 +104,7 @@ class Autoencoder:
     def vectors(self, examples: Sequence[Example]) -> np.ndarray:
         """The whole Δ of each edit."""
         seeds = [self._cut(self._seed(example)) for example in examples]
-        lengths = [64 if max(len(seed.items), 2 * len(seed.steps)) <= 64 else MOST_ITEMS for seed in seeds]
+        lengths = [_length(max(len(seed.items), 2 * len(seed.steps), 64)) for seed in seeds]
         found = np.zeros((len(seeds), self.config.model.delta), np.float32)
         for length in set(lengths):
             todo = sorted((n for n in range(len(seeds)) if lengths[n] == length), key=lambda n: len(seeds[n].items))

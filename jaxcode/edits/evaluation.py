@@ -61,6 +61,8 @@ def evaluate(exported: Export, data: str | None = None, plots: bool = False) -> 
     judge = Judge(Autoencoder.of(exported), plots)
     for source in progress.bar(list(_sources(exported, data)), "Scoring", "data sets"):
         judge.score(source)
+    if data and not judge.result.scores:
+        raise InputError(f"{data}: none of its edits changes anything")
     if not judge.result.scores and not exported.datasets():
         raise InputError(f"{exported.folder}: the data that it was trained on isn't here; name some edits with --data")
     return judge.result

@@ -20,6 +20,7 @@ _PATCHES = "diff-tree --stdin --always -r -p -M --diff-filter=MR --full-index --
 _PART = re.compile(rb"\n(?=\0|diff --git )")  # no line of a patch's body starts so
 _BLOBS = re.compile(rb"^index (\w+)\.\.(\w+)", re.MULTILINE)
 _NEW_PATH = re.compile(rb'^(?:\+\+\+ |Binary files .* and )("?)b/(.*?)"?(?:\t| differ)?$', re.MULTILINE)
+_LOCAL = re.compile(r"GIT_(?!CONFIG_|EXEC_PATH)")
 _COMMITS_A_RETRY = 500
 
 
@@ -57,7 +58,7 @@ class Repository:
     def _start(self, arguments: Sequence[str], stdin: IO[bytes] | int, stderr: int) -> subprocess.Popen[bytes]:
         settings = (word for setting in (*_SAFE, *_STEADY) for word in ("-c", setting))
         # The variables that a hook inherits would point git at another repository.
-        environment = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
+        environment = {key: value for key, value in os.environ.items() if not _LOCAL.match(key)}
         environment |= {"GIT_ALLOW_PROTOCOL": "none", "GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0"}
         command = ["git", "--no-pager", *settings, "-C", str(self.folder), *arguments]
         return subprocess.Popen(command, stdin=stdin, stdout=subprocess.PIPE, stderr=stderr, env=environment)

@@ -12,6 +12,8 @@ from jaxcode.contrastive.names import labelling as names
 from jaxcode.contrastive.tasks.data import Labelled
 from jaxcode.contrastive.types import labelling as types
 from jaxcode.contrastive.types import suggesting
+from jaxcode.syntax import languages
+from jaxcode.syntax.functions import functions
 from jaxcode.syntax.subwords import MASK, Subwords
 from jaxcode.training import locating
 from jaxcode.training.run import Run
@@ -27,8 +29,11 @@ class Always:
     def __init__(self, *types):
         self.types = [(type, 0.99) for type in types]
 
-    def infer(self, functions, count):
-        return [self.types for function in functions for _ in function.labels]
+    def suggest(self, code, language):
+        return suggesting.suggest(self, code, language, functions(code, languages.named(language)))
+
+    def infer(self, labelled, count):
+        return [self.types for function in labelled for _ in function.labels]
 
 
 @pytest.mark.parametrize(
@@ -138,7 +143,7 @@ def test_every_place_of_a_long_function_is_in_a_window(places, size):
     ],
 )
 def test_annotations_go_where_they_belong_and_name_only_what_the_file_knows(language, offered, code, expected):
-    assert suggesting.annotated(code, language, suggesting.suggest(Always(*offered), code, language)) == expected
+    assert suggesting.annotated(code, language, Always(*offered).suggest(code, language)) == expected
 
 
 def test_the_shipped_models_give_a_patch_and_names(history, jaxcode, monkeypatch):
@@ -150,7 +155,7 @@ def test_the_shipped_models_give_a_patch_and_names(history, jaxcode, monkeypatch
     suggested = json.loads(jaxcode("name", "a b.py", "--json")[1])["functions"][1]["suggestions"]
     assert "timeout" in suggested[0]["name"] and suggested[0]["confidence"] >= suggested[1]["confidence"]
 
-    typed = suggesting.annotated(code, "python", suggesting.suggest(Always("str"), code, "python"))
+    typed = suggesting.annotated(code, "python", Always("str").suggest(code, "python"))
     subprocess.run(
         ["git", "apply"],
         input=suggesting.patch("a b.py", code.encode("cp1252"), typed.encode("cp1252")),

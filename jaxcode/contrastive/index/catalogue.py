@@ -58,7 +58,11 @@ def text_of(file: SourceFile) -> str:
 
 
 def functions_of(file: SourceFile) -> list[Function]:
-    return functions(text_of(file), languages.named(file.language))
+    text = text_of(file)
+    try:
+        return functions(text, languages.named(file.language))
+    except InputError as error:
+        raise InputError(f"{file.path}: {error}") from None
 
 
 @functools.cache

@@ -28,7 +28,10 @@ class Group(NamedTuple):
 def _proposals(shapes: Shapes, sizes: np.ndarray, kinds: np.ndarray) -> Iterator[np.ndarray]:
     """Blocks of pairs, of functions sorted by size. Each is compared only with those that aren't far larger."""
     rng = np.random.default_rng(0)
-    signs, cells = rng.choice(np.float32([-1, 1]), lexical.FEATURES), rng.integers(_SKETCH, size=lexical.FEATURES)
+    signs, cells = (
+        rng.choice(np.array([-1, 1], np.float32), lexical.FEATURES),
+        rng.integers(_SKETCH, size=lexical.FEATURES),
+    )
     projection = scipy.sparse.csr_array((signs, cells, np.arange(lexical.FEATURES + 1)), (lexical.FEATURES, _SKETCH))
     sketches = (shapes.unit @ projection).toarray()
     sketches /= np.linalg.norm(sketches, axis=1, keepdims=True).clip(1e-9)

@@ -25,12 +25,15 @@ def hidden(language: str, name: str, code: str, subwords: Subwords) -> np.ndarra
     ]
 
 
+def is_fixed(name: str) -> bool:
+    """By the language."""
+    return name == "constructor" or name.endswith("__")
+
+
 def is_chosen(name: str) -> bool:
-    """Whether a person chose it, and not the language or a minifier."""
+    """By a person, and not by a minifier."""
     bare = name.lstrip("#$_")
-    return (
-        len(bare) > 2 and bare.isascii() and bare.isidentifier() and name != "constructor" and not name.endswith("__")
-    )
+    return len(bare) > 2 and bare.isascii() and bare.isidentifier() and not is_fixed(name)
 
 
 def label(language: str, name: str, code: str, subwords: Subwords) -> Labelled | None:

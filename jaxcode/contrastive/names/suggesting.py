@@ -17,6 +17,7 @@ from jaxcode.contrastive.names.model import Namer
 from jaxcode.contrastive.tasks import base
 from jaxcode.nn import beam
 from jaxcode.nn.packing import Rows
+from jaxcode.syntax.functions import Function
 from jaxcode.syntax.subwords import Subwords
 from jaxcode.training import export
 
@@ -77,6 +78,12 @@ class Suggester:
                 for own in best[: len(batch)]
             ]
         return found
+
+    def name(self, functions: Sequence[Function], language: str, count: int) -> list[list[tuple[str, float]]]:
+        """As `suggest`, with the names written as the language would."""
+        hidden = [labelling.hidden(language, each.name, each.code, self.subwords) for each in functions]
+        found = self.suggest(hidden, count)
+        return [[(labelling.written(words, language), round(chance, 3)) for words, chance in own] for own in found]
 
 
 def load(model: export.Model = None) -> Suggester:

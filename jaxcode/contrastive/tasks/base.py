@@ -63,8 +63,10 @@ def to_score(exported: export.Export, source: str | None, labeller: Labeller) ->
     if source and datasets.is_dataset(Path(source)):
         own = Dataset(Path(source))
     elif source:
-        found = _labelled([source], labeller, Subwords.load(exported.folder))
-        return list(itertools.islice(found, most)), own
+        found = list(itertools.islice(_labelled([source], labeller, Subwords.load(exported.folder)), most))
+        if not found:
+            raise InputError(f"{source}: has no function with {exported.config.system} to score on")
+        return found, own
     if own is None:
         raise InputError(f"{exported.folder}: the data that it was trained on isn't here; name some code with --data")
     if own.facts["system"] != exported.config.system or Subwords.load(own.folder).json != exported.asset(TOKENIZER):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from jaxcode.contrastive.types.labelling import Reading, Site
 from jaxcode.contrastive.types.model import Inferrer
 from jaxcode.syntax import languages
-from jaxcode.syntax.functions import Function, functions
+from jaxcode.syntax.functions import Function
 
 _GLOBALS = languages.words("""Array ArrayBuffer Date Document Element Error Event Function HTMLElement Iterable Map
     Promise PromiseLike ReadonlyArray Record RegExp Request Response Set URL Uint8Array bigint readonly""")
@@ -38,11 +38,11 @@ def _is_wanted(site: Site, function: Function, reading: Reading) -> bool:
     return site.kind == "parameter" or not (function.name == "constructor" or "*" in head)
 
 
-def suggest(inferrer: Inferrer, code: str, language: str) -> list[Suggestion]:
+def suggest(inferrer: Inferrer, code: str, language: str, functions: Sequence[Function]) -> list[Suggestion]:
     """Only types that the file can name. A function that is an argument gets its types from the call, and none here."""
     table, source = languages.named(language), code.encode(errors="replace")
     readings = []
-    for function in functions(code, table):
+    for function in functions:
         if (
             table.offside
             or function.name
@@ -104,6 +104,6 @@ def annotated(code: str, language: str, suggestions: Sequence[Suggestion]) -> st
 
 def patch(path: str, old: bytes, new: bytes) -> bytes:
     """A unified diff that `git apply` takes."""
-    names = (os.fsencode(f"{side}/{path}") + b"\t" * (" " in path) for side in "ab")
-    lines = difflib.diff_bytes(difflib.unified_diff, *(io.BytesIO(data).readlines() for data in (old, new)), *names)
+    a, b = (os.fsencode(f"{side}/{path}") + b"\t" * (" " in path) for side in "ab")
+    lines = difflib.diff_bytes(difflib.unified_diff, io.BytesIO(old).readlines(), io.BytesIO(new).readlines(), a, b)
     return b"".join(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)
