@@ -204,8 +204,8 @@ def test_workbooks_keep_types_formats_and_all_else(fill, rows, forms, expected):
 
 
 def test_a_workbook_is_printed_as_csv(jaxcode, tmp_path):
-    (tmp_path / "a.xlsx").write_bytes(workbook([["in", "out"], [0.5, "<50%>"], [0.25, "<25%>"], [0.1]], ["0%", "@"]))
-    assert jaxcode("fill", tmp_path / "a.xlsx")[1].endswith("in,out\n50%,<50%>\n25%,<25%>\n10%,<10%>\n")
+    (tmp_path / "a.xlsx").write_bytes(workbook([["in", " out"], [0.5, "<50%>"], [0.25, "<25%>"], [0.1]], ["0%", "@"]))
+    assert jaxcode("fill", tmp_path / "a.xlsx")[1].endswith("in, out\n50%,<50%>\n25%,<25%>\n10%,<10%>\n")
 
 
 @pytest.mark.parametrize(

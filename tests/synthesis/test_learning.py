@@ -180,6 +180,13 @@ def test_results_are_the_same_on_every_run():
     assert len({run.stdout for run in runs}) == 1
 
 
+def test_a_text_that_does_not_suit_a_frames_column_is_not_counted_as_filled():
+    frame = pd.DataFrame({"code": ["A-12", "B-7", "C-450", "D-x"], "number": [12, 7, None, None]})
+    filled = synthesis.fill(frame, "number", guess=True)
+    assert filled["number"].isna().tolist() == [False, False, False, True]
+    assert "illed 1 " in filled.attrs["jaxcode"]
+
+
 def test_data_frames():
     frame = pd.DataFrame({"code": ["A-12", "B-7", "C-450", None], "number": [12, 7, None, None]}, index=[9, 9, 3, 1])
     filled = synthesis.fill(frame, "number")

@@ -139,7 +139,8 @@ class Sheet:
         text, lines = io.StringIO(), dict(self.lines())
         writer = csv.writer(text, lineterminator="\n")
         for number, cells in enumerate(self._texts, 1):
-            own = fill(number, cells) if number in lines else title if number == self.header_line else None
+            is_new_header = number == self.header_line and column == len(self.header)
+            own = fill(number, cells) if number in lines else title if is_new_header else None
             writer.writerow([*cells[:column], own or "".join(cells[column : column + 1]), *cells[column + 1 :]])
         out.write(text.getvalue().encode())
 
