@@ -9,6 +9,9 @@ from hypothesis import settings
 
 os.environ["JAX_PLATFORMS"] = "cpu"
 os.environ["JAX_NUM_CPU_DEVICES"] = "8"
+# Tests spend most of their time compiling, and all their processes compile much the same.
+os.environ["JAX_DISABLE_MOST_OPTIMIZATIONS"] = "1"
+os.environ["JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS"] = "0.1"
 ROOT = Path(__file__).parents[1]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -23,8 +26,12 @@ def pytest_addoption(parser):
 @pytest.fixture(scope="session", autouse=True)
 def cache(tmp_path_factory):
     """Keeps tests out of the user's cache."""
-    folder = tmp_path_factory.mktemp("cache")
-    os.environ["JAXCODE_CACHE"] = str(folder)
+    import jax
+
+    folder, base = tmp_path_factory.mktemp("cache"), tmp_path_factory.getbasetemp()
+    compiled = str((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "compiled")
+    os.environ.update(JAXCODE_CACHE=str(folder), JAX_COMPILATION_CACHE_DIR=compiled)
+    jax.config.update("jax_compilation_cache_dir", compiled)
     return folder
 
 
@@ -97,6 +104,22 @@ def node():
         done = subprocess.run(command, input=json.dumps(value), capture_output=True, encoding="utf-8", check=False)
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout)
+
+    return run
+
+
+@pytest.fixture
+def browse(tmp_path):
+    """Opens a page in Chromium with a script added, and gives the page as it then is."""
+
+    def run(page, script):
+        if not shutil.which("chromium"):
+            pytest.skip("needs chromium")
+        (probed := tmp_path / "probed.html").write_text(f"{page.read_text()}<script>{script}</script>")
+        quiet = "--headless --disable-gpu --no-first-run --disable-background-networking --disable-component-update --no-proxy-server".split()
+        quiet += ["--host-resolver-rules=MAP * ~NOTFOUND", *["--no-sandbox"] * (os.geteuid() == 0)]
+        command = ["chromium", *quiet, f"--user-data-dir={tmp_path / 'profile'}", "--dump-dom", probed.as_uri()]
+        return subprocess.run(command, capture_output=True, text=True, timeout=60, check=True).stdout
 
     return run
 

@@ -1,5 +1,4 @@
 import json
-import os
 from pathlib import Path
 
 import click
@@ -17,7 +16,7 @@ from jaxcode.errors import InputError
 def command(file: Path, diff: bool, confidence: float | None, as_json: bool, model: str | None) -> None:
     """Suggest types for the parameters and results of FILE that have none."""
     starting.quickly(small=True)
-    from jaxcode import files, sources
+    from jaxcode import files, patches, sources
     from jaxcode.contrastive.index import catalogue
     from jaxcode.contrastive.types import model as types
     from jaxcode.contrastive.types import suggesting
@@ -32,7 +31,7 @@ def command(file: Path, diff: bool, confidence: float | None, as_json: bool, mod
         if encoding.lower().startswith("utf-16"):
             raise InputError(f"{file}: is UTF-16, which a patch can't hold; leave out --diff")
         new = suggesting.annotated(code, source.language, found).encode(encoding)
-        click.echo(suggesting.patch(Path(os.path.relpath(file)).as_posix(), source.data, new), nl=False)
+        click.echo(patches.patch(patches.name_of(file), source.data, new), nl=False)
     elif as_json:
         keys = ("line", "function", "kind", "name", "type", "confidence")
         click.echo(json.dumps({"suggestions": [dict(zip(keys, each, strict=False)) for each in found]}, indent=2))

@@ -99,6 +99,10 @@ def is_json_lines(path: Path) -> bool:
     return path.name.lower().endswith((".jsonl", ".jsonl.gz"))
 
 
+def is_minified(name: str, data: bytes) -> bool:
+    return ".min." in name or (len(data) > 5000 and len(data) > _MINIFIED_LINE * len(data.splitlines()))
+
+
 def _code_of(name: str) -> languages.Syntax | None:
     syntax = languages.syntax_of(name)
     return syntax if syntax and syntax.grammars else None
@@ -134,7 +138,7 @@ def _tree(tree: trees.Tree, skipped: Counter[str], project_of: Callable[[str], s
                 continue
             if len(data) > languages.MAX_BYTES:
                 skipped["too large"] += 1
-            elif ".min." in name or (len(data) > 5000 and len(data) > _MINIFIED_LINE * len(data.splitlines())):
+            elif is_minified(name, data):
                 skipped["minified"] += 1
             else:
                 printable = name.encode(errors="replace").decode()

@@ -20,6 +20,7 @@ _PATCHES = "diff-tree --stdin --always -r -p -M --diff-filter=MR --full-index --
 _PART = re.compile(rb"\n(?=\0|diff --git )")  # no line of a patch's body starts so
 _BLOBS = re.compile(rb"^index (\w+)\.\.(\w+)", re.MULTILINE)
 _NEW_PATH = re.compile(rb'^(?:\+\+\+ |Binary files .* and )("?)b/(.*?)"?(?:\t| differ)?$', re.MULTILINE)
+_CHANGE = re.compile(rb":100\d+ 100\d+ (\w+) (\w+) (?:M|R\d+\0[^\0]*)\0([^\0]*)\0")
 _LOCAL = re.compile(r"GIT_(?!CONFIG_|EXEC_PATH)")
 _COMMITS_A_RETRY = 500
 
@@ -55,6 +56,12 @@ class Repository:
             raise InputError(f"{source}: no such folder")
         self.run("rev-parse", "--git-dir")
 
+    @classmethod
+    def around(cls, path: Path) -> "Repository":
+        """The one whose working tree has this file or folder, from its top."""
+        near = cls(str(path if path.is_dir() else path.parent))
+        return cls(str(Path(os.fsdecode(near.run("rev-parse", "--show-toplevel").rstrip(b"\n"))).resolve()))
+
     def _start(self, arguments: Sequence[str], stdin: IO[bytes] | int, stderr: int) -> subprocess.Popen[bytes]:
         settings = (word for setting in (*_SAFE, *_STEADY) for word in ("-c", setting))
         # The variables that a hook inherits would point git at another repository.
@@ -86,9 +93,24 @@ class Repository:
         """Empty where there is no commit yet."""
         return self.run("rev-list", "-1", "--ignore-missing", "HEAD", "--").decode().strip()
 
-    def commits(self) -> list[str]:
+    def commit(self, revision: str) -> str:
+        try:
+            return self.run("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}").decode().strip()
+        except InputError:
+            raise InputError(f"{revision}: not a commit of {self.source}") from None
+
+    def commits(self, last: str = "HEAD") -> list[str]:
         """Those that aren't merges, the oldest first."""
-        return self.run("rev-list", "--no-merges", "--reverse", "--ignore-missing", "HEAD", "--").decode().split()
+        return self.run("rev-list", "--no-merges", "--reverse", "--ignore-missing", last, "--").decode().split()
+
+    def changes(self, commit: str | None) -> Iterator[tuple[str, tuple[str, str]]]:
+        """The path and both blobs of each file that a commit changed, against its first parent; or that is staged."""
+        parents = self.run("rev-list", "-1", "--parents", commit, "--").decode().split()[1:2] if commit else []
+        if parents or (not commit and self.head()):
+            compared = ("diff-tree", "-r", *parents, commit) if commit else ("diff-index", "--cached", "HEAD")
+            fields = self.run(*compared, "-z", "-M", "--diff-filter=MR", "--no-abbrev", "--raw", "--")
+            for old, new, path in _CHANGE.findall(fields):
+                yield os.fsdecode(path), (old.decode(), new.decode())
 
     def blobs(self, ids: Sequence[str]) -> Iterator[bytes | None]:
         """None for one that is missing or too large."""

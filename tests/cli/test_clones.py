@@ -1,7 +1,5 @@
 import json
 import re
-import shutil
-import subprocess
 
 import numpy as np
 import pytest
@@ -155,25 +153,14 @@ def test_sarif_has_a_result_for_each_group(tree, jaxcode):
     ]
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
-def test_the_page_marks_differences_and_filters_in_a_browser(tree, jaxcode, tmp_path):
+def test_the_page_marks_differences_and_filters_in_a_browser(tree, jaxcode, browse, tmp_path):
     write(tree, "z.js", OTHER)
     page = tmp_path / "page.html"
     assert jaxcode("clones", ".", "--html", page)[0] == 0
     assert "http" not in page.read_text()
-    typing = """<script>const box = document.querySelector("input"); box.value = "MEDIAN"; box.dispatchEvent(new Event("input"));
-        document.title = [document.scripts.length, ...[...document.querySelectorAll("details")].map((each) => each.hidden)].join();</script>"""
-    page.write_text(page.read_text() + typing)
-    quiet = "--headless --no-sandbox --disable-gpu --no-first-run --disable-background-networking --disable-component-update --no-proxy-server".split()
-    command = [
-        "chromium",
-        *quiet,
-        "--host-resolver-rules=MAP * ~NOTFOUND",
-        f"--user-data-dir={tmp_path / 'profile'}",
-        "--dump-dom",
-        page.as_uri(),
-    ]
-    shown = subprocess.run(command, capture_output=True, text=True, timeout=60, check=True).stdout
+    typing = """const box = document.querySelector("input"); box.value = "MEDIAN"; box.dispatchEvent(new Event("input"));
+        document.title = [document.scripts.length, ...[...document.querySelectorAll("details")].map((each) => each.hidden)].join();"""
+    shown = browse(page, typing)
     assert "<title>2,false,true</title>" in shown and "<mark>parseQuery</mark>" in shown
 
 

@@ -42,16 +42,11 @@ class Revision:
     """The functions that a repository had at some commit. The working files are compared without git's filters."""
 
     def __init__(self, revision: str, paths: Sequence[Path]) -> None:
-        near = git.Repository(str(paths[0] if paths[0].is_dir() else paths[0].parent))
-        self._top = Path(os.fsdecode(near.run("rev-parse", "--show-toplevel").rstrip(b"\n"))).resolve()
+        self._repository = git.Repository.around(paths[0])
+        self._top = self._repository.folder
         if outside := [path for path in paths if not path.resolve().is_relative_to(self._top)]:
             raise InputError(f"{outside[0]}: outside {self._top}, to which --since refers")
-        self._repository = git.Repository(str(self._top))
-        try:
-            commit = self._repository.run("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
-        except InputError:
-            raise InputError(f"{revision}: not a commit of {self._top}") from None
-        self._tree = self._repository.tree(commit.decode().strip())
+        self._tree = self._repository.tree(self._repository.commit(revision))
         self._digests = functools.cache(self._digests_of)
 
     def _digests_of(self, name: str) -> collections.Counter[str]:

@@ -1,16 +1,14 @@
 """Groups of clones as text, JSON, SARIF and a page."""
 
 import functools
-import importlib.metadata
 import re
-import urllib.parse
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from rapidfuzz.distance import Indel
 
-from jaxcode import sources
+from jaxcode import sarif, sources
 from jaxcode.contrastive.index import catalogue
 from jaxcode.contrastive.index.catalogue import Entry
 from jaxcode.contrastive.index.clones import Group
@@ -38,17 +36,11 @@ def as_json(groups: Sequence[Group]) -> dict[str, Any]:
 
 
 def _location(entry: Entry) -> dict[str, Any]:
-    path = Path(entry.path)
-    if path.is_absolute() and path.is_relative_to(Path.cwd()):
-        path = path.relative_to(Path.cwd())
-    uri = path.as_uri() if path.is_absolute() else urllib.parse.quote(path.as_posix())
-    region = {"startLine": entry.start_line, "endLine": entry.end_line}
-    return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}
+    return sarif.location(entry.path, entry.start_line, entry.end_line)
 
 
 def as_sarif(groups: Sequence[Group]) -> dict[str, Any]:
     """A result for each group, at its first member."""
-    rule = {"id": "clone", "shortDescription": {"text": "Functions that are copies of each other"}}
     results = [
         {
             "ruleId": "clone",
@@ -63,9 +55,7 @@ def as_sarif(groups: Sequence[Group]) -> dict[str, Any]:
         }
         for score, members in groups
     ]
-    tool = {"driver": {"name": "jaxcode", "version": importlib.metadata.version("jaxcode"), "rules": [rule]}}
-    schema = "https://json.schemastore.org/sarif-2.1.0.json"
-    return {"$schema": schema, "version": "2.1.0", "runs": [{"tool": tool, "results": results}]}
+    return sarif.log({"clone": "Functions that are copies of each other"}, results)
 
 
 def _marked(one: str, other: str) -> list[list[tuple[bool, str]]]:

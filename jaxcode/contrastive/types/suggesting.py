@@ -1,9 +1,6 @@
 """Annotations for the parameters and results of a file that have none."""
 
 import builtins
-import difflib
-import io
-import os
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -100,10 +97,3 @@ def annotated(code: str, language: str, suggestions: Sequence[Suggestion]) -> st
         out += [source[done:at], text.encode()]
         done = at + skip
     return b"".join([*out, source[done:]]).decode()
-
-
-def patch(path: str, old: bytes, new: bytes) -> bytes:
-    """A unified diff that `git apply` takes."""
-    a, b = (os.fsencode(f"{side}/{path}") + b"\t" * (" " in path) for side in "ab")
-    lines = difflib.diff_bytes(difflib.unified_diff, io.BytesIO(old).readlines(), io.BytesIO(new).readlines(), a, b)
-    return b"".join(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)

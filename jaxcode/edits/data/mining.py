@@ -62,11 +62,16 @@ def mine(
     most_tokens: int,
     skipped: Counter[str],
     skip_commits: str = "",
+    last: str = "HEAD",
+    repeats: bool = False,
 ) -> Iterator[Edit]:
-    """The distinct edits in those languages, the oldest first. `skip_commits` is a pattern for their subjects."""
+    """The distinct edits in those languages, the oldest first. `skip_commits` is a pattern for their subjects.
+
+    With `repeats`, an edit is given again for each commit that makes it.
+    """
     extensions = [extension for name in names for extension in languages.syntax_named(name).extensions]
     unwanted, seen = re.compile(skip_commits or "(?!)", re.IGNORECASE), set[int]()
-    for patch in repository.patches(repository.commits(), extensions, statements.LONGEST, skipped):
+    for patch in repository.patches(repository.commits(last), extensions, statements.LONGEST, skipped):
         syntax = languages.syntax_of(patch.path)
         if sources.VENDORED.search(patch.path):
             skipped["changes to vendored or generated files"] += 1
@@ -74,6 +79,6 @@ def mine(
             skipped["changes in commits left out by their subject"] += 1
         elif syntax and syntax.name in names:
             for edit in _of_patch(repository, patch, syntax, most_tokens, skipped):
-                if (key := edit.fingerprint()) not in seen:
+                if (key := edit.fingerprint() ^ hash(patch.commit.id * repeats)) not in seen:
                     seen.add(key)
                     yield Edit(*edit[:5], repository.name, patch.commit.id, patch.path)

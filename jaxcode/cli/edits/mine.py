@@ -4,21 +4,14 @@ import click
 
 from jaxcode.cli import options
 
-_LANGUAGES = ("csharp", "javascript", "python", "typescript", "text")
 
-
-@click.group("edits")
-def command() -> None:
-    """Work with the edits of a history."""
-
-
-@command.command()
+@click.command("mine")
 @click.argument("repository")
 @click.option("-o", "--output", type=options.FILE, help="By default, standard output.")
-@click.option("--language", "names", multiple=True, type=click.Choice(_LANGUAGES), help="By default, all but text.")
+@options.edit_languages
 @click.option("--max-tokens", type=click.IntRange(1), default=100, show_default=True, help="Of either side.")
 @click.option("--normalise", is_flag=True, help="Rename variables and literals, as the paper does.")
-def mine(repository: str, output: Path | None, names: tuple[str, ...], max_tokens: int, normalise: bool) -> None:
+def command(repository: str, output: Path | None, names: tuple[str, ...], max_tokens: int, normalise: bool) -> None:
     """Write the small edits of a git history as JSON Lines, the oldest first."""
     import contextlib
     import sys

@@ -1,0 +1,1 @@
+"""Exact rewrites, inferred from examples. Nothing here needs a network."""
