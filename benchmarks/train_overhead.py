@@ -32,7 +32,7 @@ def main() -> None:
     mesh = sharding.make_mesh(config)
 
     start = time.perf_counter()
-    data = jax.block_until_ready(list(inputs.prefetch(task.batches, range(args.steps), config.accumulate, mesh)))
+    data = jax.block_until_ready(list(inputs.prefetch(task.batches, range(args.steps), config, mesh)))
     seconds, real = time.perf_counter() - start, [jax.device_get(batch.query.segments) > 0 for batch in data]
     result = {"input": round(sum(map(int, (mask.sum() for mask in real))) / seconds)}
     result["padding"] = round(1 - statistics.mean(float(mask.mean()) for mask in real), 4)

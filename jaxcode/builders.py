@@ -8,6 +8,7 @@ from typing import Any
 
 from ml_collections import ConfigDict
 
+from jaxcode import parallel, storage
 from jaxcode.errors import unknown
 from jaxcode.training import config as configs
 
@@ -21,12 +22,14 @@ def check_name(name: str) -> None:
         raise unknown("data set", name, descriptions())
 
 
-def build(name: str, changes: Mapping[str, Any], data_dir: Path | None = None, workers: int = -1) -> Path:
+def build(name: str, changes: Mapping[str, Any], data_dir: Path | None = None, workers: parallel.Workers = -1) -> Path:
     """The folder of the data set with those changes to its settings, which is built unless it is there."""
     check_name(name)
     builder = getattr(importlib.import_module(f"jaxcode.tfds_builders.{name}"), name.title().replace("_", ""))
     settings = configs.override(ConfigDict(dataclasses.asdict(builder.settings_type())), changes)
-    return builder(builder.settings_type(**settings.to_dict()), data_dir, workers).build()
+    folder = builder(builder.settings_type(**settings.to_dict()), data_dir, workers).build()
+    storage.publish(folder)
+    return folder
 
 
 def settings_of(section: ConfigDict) -> dict[str, Any]:
@@ -34,4 +37,4 @@ def settings_of(section: ConfigDict) -> dict[str, Any]:
 
 
 def build_for(section: ConfigDict) -> Path:
-    return Path(section.path) if section.path else build(section.name, settings_of(section))
+    return storage.fetched(section.path) if section.path else build(section.name, settings_of(section))

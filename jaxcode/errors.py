@@ -12,6 +12,10 @@ class NothingFits(InputError):
     """The input is sound, but no program explains its examples."""
 
 
+class Stopped(Exception):
+    """Training was asked to end, and has saved."""
+
+
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a name that isn't one of `known`, with the nearest as a suggestion."""
     known = sorted(known)

@@ -3,8 +3,10 @@
 Each is a package with these modules:
 
 - `config`: `base()` gives all its keys with their defaults, and `validate(config)` checks them;
-- `task`: `Task(config, *datasets)` is a `jaxcode.training.task.Task`, given one for each of `data_sections`;
+- `task`: `Task(config, *datasets)` is a `jaxcode.training.task.Task`, given one for each of `data_sections`, and
+  `sketch(config)`, if there is one, is what `jaxcode plan` compiles;
 - `evaluation`: `evaluate(export, data, plots)` gives a `jaxcode.training.scores.Evaluation`;
+- `serving`, which is optional: `served(export)` is the function of a StableHLO file;
 - `showing`: `summary`, `samples` and `histogram` of a data set that it built.
 """
 

@@ -1,8 +1,10 @@
 """From a config to a report: data, training, export, evaluation."""
 
+import contextlib
 import dataclasses
 import importlib.metadata
 import subprocess
+import traceback
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,33 +12,51 @@ from typing import Any
 from ml_collections import ConfigDict
 
 import jaxcode
-from jaxcode import builders, files, progress, systems
-from jaxcode.errors import InputError
+from jaxcode import builders, files, progress, storage, systems
+from jaxcode.errors import InputError, Stopped
+from jaxcode.training import cluster, export, hardware, loop, report, sharding
 from jaxcode.training import config as configs
-from jaxcode.training import export, hardware, loop, report, sharding
 from jaxcode.training.checkpoints import Checkpoints
 from jaxcode.training.datasets import Dataset
 from jaxcode.training.run import Run
 from jaxcode.training.scores import Evaluation
 
 
-def train(name: str, workdir: Path, changes: Mapping[str, Any], point: int | None = None) -> Path:
-    """Runs each point of a config in turn, or only one. Returns the path of the report."""
-    points = configs.points(name, changes)
+def train(
+    name: str, workdir: Path, changes: Mapping[str, Any], point: int | None = None, worker: tuple[int, int] = (0, 1)
+) -> Path:
+    """Runs the points of a config in turn: one, or a worker's share of all. Returns the path of the report.
+
+    A point that fails doesn't stop the rest; the first failure is raised after the report is written.
+    """
+    points, failures = configs.points(name, changes), list[tuple[str, Exception]]()
     if point is not None and not 0 <= point < len(points):
         raise InputError(f"--point {point}: {name} has the points 0 to {len(points) - 1}")
-    for each in points if point is None else [points[point]]:
-        if each.name:
-            progress.say(f"Point {each.name}")
-        train_one(_linked(each.config, [workdir / other.name for other in points]), Run(workdir / each.name))
-    runs = [run for each in points if (run := Run(workdir / each.name)).exists()]
-    report.write(runs, workdir / "report.html")
+    runs = [Run(workdir / each.name) for each in points]
+    for number in range(worker[0], len(points), worker[1]) if point is None else [point]:
+        label, config = points[number].name, _linked(points[number].config, runs)
+        if label:
+            progress.say(f"Point {label}")
+        try:
+            train_one(config, runs[number])
+        except Exception as error:
+            if not label or isinstance(error, Stopped) or not (cluster.is_alone() or isinstance(error, InputError)):
+                raise
+            progress.say(f"Point {label} failed: {error if isinstance(error, InputError) else traceback.format_exc()}")
+            failures.append((label, error))
+    with cluster.together():
+        if cluster.is_leader() and (begun := [run for run in runs if storage.fetched(run.folder) and run.exists()]):
+            report.write(begun, workdir / "report.html")
+            storage.publish(workdir / "report.html")
+    if failures:
+        others = "".join(f"; {label} failed too" for label, _ in failures[1:])
+        raise InputError(f"point {failures[0][0]}: {failures[0][1]}{others}")
     return workdir / "report.html"
 
 
-def _linked(config: ConfigDict, runs: Sequence[Path]) -> ConfigDict:
+def _linked(config: ConfigDict, runs: Sequence[Run]) -> ConfigDict:
     """A value `point:N` stands for the run of that point of the sweep."""
-    folders = {f"point:{number}": str(run.resolve()) for number, run in enumerate(runs)}
+    folders = {f"point:{number}": storage.name(run.folder.resolve()) for number, run in enumerate(runs)}
     links = {
         key: folders[value] for key, value in configs.flatten(config) if isinstance(value, str) and value in folders
     }
@@ -44,28 +64,62 @@ def _linked(config: ConfigDict, runs: Sequence[Path]) -> ConfigDict:
 
 
 def train_one(config: ConfigDict, run: Run) -> None:
-    mesh = sharding.make_mesh(config)
-    with run.claim():
-        dataset, *others = (Dataset(builders.build_for(section)) for section in configs.data_sections(config))
-        task = systems.module(config.system, "task").Task(config, dataset, *others)
+    """Every process reads the data and trains. Only the leader writes anything but checkpoints."""
+    mesh, leads = sharding.make_mesh(config), cluster.is_leader()
+    with contextlib.ExitStack() as claim:
+        with cluster.together():
+            if leads:
+                claim.enter_context(run.claim())
+            dataset, *others = (Dataset(builders.build_for(section)) for section in configs.data_sections(config))
+        _check_peers(config, run, [each.facts["fingerprint"] for each in (dataset, *others)])
         origin: dict[str, Any] = {"data": dataset.facts, "commit": _commit(), "hardware": hardware.describe(mesh.size)}
         origin |= {"more_data": [other.facts for other in others]} if others else {}
-        run.begin(config, origin, task.assets)
-        loop.train(config, task, run, mesh)
-        evaluation = export_run(run, run.export, plots=True)
-        files.write_json(run.evaluation_file, dataclasses.asdict(evaluation))
-        progress.say(f"\n{evaluation}\n")
+        with cluster.together():
+            task = systems.module(config.system, "task").Task(config, dataset, *others)
+            if leads:
+                run.begin(config, origin, task.assets)
+        with cluster.watched():
+            loop.train(config, task, run, mesh)
+        if cluster.gather("finished" * (leads and run.is_finished(config)))[0]:
+            progress.say(f"{run}: is finished already")
+            return
+        step, params = _newest(run)
+        with cluster.together():
+            if leads:
+                run.evaluation_file.unlink(missing_ok=True)
+                evaluation = _export(run, run.export, step, params, plots=True)
+                files.write_json(run.evaluation_file, dataclasses.asdict(evaluation))
+                run.publish()
+                progress.say(f"\n{evaluation}\n")
 
 
-def export_run(run: Run, out: Path, best: bool = False, int8: bool = False, plots: bool = False) -> Evaluation:
-    """Exports the newest or the best checkpoint. The scores on its card are those of the weights as stored."""
-    if not run.saved_step():
-        raise InputError(f"{run.folder}: has no checkpoint yet")
-    if out.exists() and not (out.is_dir() and export.is_replaceable(out, run.assets)):
-        raise InputError(f"{out}: holds more than an earlier export, so it won't be replaced")
+def _check_peers(config: ConfigDict, run: Run, fingerprints: Sequence[str]) -> None:
+    if not cluster.is_alone():
+        facts = {"config": config.to_json(sort_keys=True), "data": str(fingerprints), "folder": run.owner()}
+        for what, own in facts.items():
+            if len(set(cluster.gather(own))) > 1:
+                advice = "; --workdir must be on a shared disk, or in a bucket" * (what == "folder")
+                raise InputError(f"the processes don't have the same {what}{advice}")
+
+
+def _newest(run: Run, best: bool = False) -> tuple[int, Any]:
     with Checkpoints(run.checkpoints) as checkpoints:
         step = (checkpoints.best() if best else checkpoints.latest()) or 0
-        params = checkpoints.params(step)
+        return step, checkpoints.params(step)
+
+
+def export_run(run: Run, out: Path, best: bool = False, int8: bool = False) -> Evaluation:
+    """Exports the newest or the best checkpoint. The scores on its card are those of the weights as stored."""
+    if not run.saved_step():
+        raise InputError(f"{run}: has no checkpoint yet")
+    evaluation = _export(run, out, *_newest(run, best), int8=int8)
+    storage.publish(out)
+    return evaluation
+
+
+def _export(run: Run, out: Path, step: int, params: Any, int8: bool = False, plots: bool = False) -> Evaluation:
+    if out.exists() and not (out.is_dir() and export.is_replaceable(out, run.assets)):
+        raise InputError(f"{storage.name(out)}: holds more than an earlier export, so it won't be replaced")
     config = run.config()
     seconds = max(record["seconds"] for record in run.metrics() if record["step"] <= step)
     card = run.origin() | {"config": config, "steps": step, "training_seconds": round(seconds, 1)}

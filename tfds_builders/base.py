@@ -13,6 +13,7 @@ from tensorflow_datasets.core import writer
 from tensorflow_datasets.core.utils import gcs_utils
 from tensorflow_datasets.proto import tf_example_pb2
 
+from jaxcode import parallel
 from jaxcode.training import datasets
 
 from . import BUILDERS
@@ -33,7 +34,7 @@ class Builder(tfds.core.ShardBasedBuilder, skip_registration=True):  # type: ign
 
     settings_type: ClassVar[type]
 
-    def __init__(self, settings: Any = None, data_dir: Path | None = None, workers: int = -1) -> None:
+    def __init__(self, settings: Any = None, data_dir: Path | None = None, workers: parallel.Workers = -1) -> None:
         self.settings, self.workers = settings or self.settings_type(), workers
         self.facts: dict[str, Any] = {"name": self.name, "settings": dataclasses.asdict(self.settings)}
         identity = json.dumps([self.facts["settings"], self.input_digest()], sort_keys=True)

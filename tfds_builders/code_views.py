@@ -1,7 +1,8 @@
 """The `code_views` data set."""
 
 import functools
-from collections.abc import Iterator, Sequence
+import itertools
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -44,13 +45,16 @@ class CodeViews(Builder):
         files.write_json(folder / datasets.FACTS, self.facts | self._corpus.facts | self._tally.facts())
 
     def _shard_iterators_per_split(self, dl_manager: Any) -> dict[str, list[Any]]:
+        """TFDS writes the shards in order, so they all draw on one pass over the corpus."""
+        splits = self._corpus.splits
+        made = views.make_records(self._corpus, itertools.chain(*splits.values()), self.settings, self.workers)
         return {
-            split: [functools.partial(self._shard, split, shard) for shard in shards(runs, _RECORDS_A_SHARD)]
-            for split, runs in self._corpus.splits.items()
+            split: [functools.partial(self._shard, split, made, len(shard)) for shard in shards(runs, _RECORDS_A_SHARD)]
+            for split, runs in splits.items()
         }
 
-    def _shard(self, split: str, runs: Sequence[corpus.Run]) -> Iterator[tuple[int, views.Record]]:
-        records = views.make_records(self._corpus, runs, self.settings, self.workers)
+    def _shard(self, split: str, made: Iterator[views.Record | None], count: int) -> Iterator[tuple[int, views.Record]]:
+        records = filter(None, itertools.islice(made, count))
         for key, record in enumerate(self._tally.count(split, records)):
             self._bar.update(len(record["code"]))
             yield key, record

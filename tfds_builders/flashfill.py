@@ -2,7 +2,8 @@
 
 import collections
 import functools
-from collections.abc import Iterator, Sequence
+import itertools
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -45,16 +46,17 @@ class Flashfill(Builder):
             split: [(split, number, len(own)) for number, own in enumerate(shards(range(count), records.BLOCK))]
             for split, count in self._counts.items()
         }
+        # TFDS writes the shards in order, so they all draw on one pass over the blocks.
+        workers = 1 if self.workers == -1 and len(blocks["train"]) == 1 else self.workers
+        made = parallel.map_in_order(records.make_block, itertools.chain(*blocks.values()), workers, self.settings)
         return {
-            split: [functools.partial(self._shard, shard) for shard in shards(own, _BLOCKS_A_SHARD)]
+            split: [functools.partial(self._shard, made, len(shard)) for shard in shards(own, _BLOCKS_A_SHARD)]
             for split, own in blocks.items()
             if own
         }
 
-    def _shard(self, blocks: Sequence[tuple[str, int, int]]) -> Iterator[tuple[int, records.Record]]:
-        workers = self.workers if len(blocks) > 1 else 1
-        made = parallel.map_in_order(records.make_block, blocks, workers, self.settings)
-        for key, record in enumerate(record for block in made for record in block):
+    def _shard(self, made: Iterator[list[records.Record]], count: int) -> Iterator[tuple[int, records.Record]]:
+        for key, record in enumerate(record for block in itertools.islice(made, count) for record in block):
             lengths = record["lengths"].reshape(-1, len(records.RUNS))[:, list(records.RUNS).index("tokens")]
             self._lengths.update(lengths[np.nonzero(lengths)].tolist())
             self._bar.update(record["tasks"].count("\n") + 1)

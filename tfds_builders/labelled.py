@@ -65,19 +65,11 @@ class LabelledBuilder(ArrayBuilder, skip_registration=True):  # type: ignore[cal
         files.write_text(folder / TOKENIZER, self.subwords.json)
         files.write_json(folder / datasets.FACTS, self.facts | self._corpus.facts | counts | {"system": self.system})
 
-    def _functions(self, split: str, workers: int) -> Iterator[Labelled]:
+    def _functions(self, split: str, workers: parallel.Workers) -> Iterator[Labelled]:
         runs: Sequence[corpus.Run] = self._corpus.splits.get(split, ())
         functions = (function[1:] for run in runs for function in corpus.read_run(self._corpus.spool, run))
         jobs = itertools.batched(functions, 256)
-        if workers == 1:
-            labelled = (data.label_all(job, type(self).labeller, self.subwords.json) for job in jobs)
-        else:
-            labelled = (
-                each
-                for each in parallel.map_in_order(
-                    data.label_all, jobs, workers, type(self).labeller, self.subwords.json
-                )
-            )
+        labelled = parallel.map_in_order(data.label_all, jobs, workers, type(self).labeller, self.subwords.json)
         return itertools.chain(self.ready_made(split), itertools.chain.from_iterable(labelled))
 
     def _shard_iterators_per_split(self, dl_manager: Any) -> dict[str, list[Any]]:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import sys
 
 import click
@@ -17,12 +18,13 @@ from jaxcode.cli import (
     export,
     fill,
     name,
+    plan,
     report,
     search,
     train,
     types,
 )
-from jaxcode.errors import InputError, NothingFits
+from jaxcode.errors import InputError, NothingFits, Stopped
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -42,6 +44,7 @@ for module in (
     export,
     fill,
     name,
+    plan,
     report,
     search,
     train,
@@ -64,6 +67,8 @@ def main(arguments: list[str] | None = None) -> int:
         message = error.format_message()
     except InputError as error:
         message, code = str(error), 1 if isinstance(error, NothingFits) else 2
+    except Stopped as error:
+        message, code = str(error), 128 + signal.SIGTERM
     except OSError as error:
         message = f"{os.fsdecode(error.filename)}: {error.strerror}" if error.filename else str(error)
     print(f"jaxcode: {' '.join(message.splitlines())}", file=sys.stderr)

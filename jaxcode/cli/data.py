@@ -2,11 +2,12 @@ from pathlib import Path
 
 import click
 
+from jaxcode.cli import options
 from jaxcode.errors import InputError
 
 _data_dir = click.option(
     "--data-dir",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=options.Stored(file_okay=False, path_type=Path),
     help="Where data sets are kept; by default, the cache.",
 )
 
@@ -39,6 +40,7 @@ def list_(data_dir: Path | None) -> None:
 @click.option("--set", "changes", multiple=True, metavar="KEY=VALUE", help="Change a setting.")
 @click.option("--seed", type=int)
 @click.option("--workers", type=click.IntRange(1), help="Processes; by default, one a core.")
+@click.option("--beam", metavar="OPTIONS", help='Do the work on Apache Beam, as in "--runner=FnApiRunner".')
 @_data_dir
 def build(
     name: str,
@@ -48,10 +50,11 @@ def build(
     changes: tuple[str, ...],
     seed: int | None,
     workers: int | None,
+    beam: str | None,
     data_dir: Path | None,
 ) -> None:
     """Build the data set NAME, unless it is there already, and print its folder."""
-    from jaxcode import builders, systems
+    from jaxcode import builders, parallel, storage, systems
     from jaxcode.training import config as configs
     from jaxcode.training.datasets import Dataset
 
@@ -66,9 +69,9 @@ def build(
     settings |= {key: value for key, _, value in (change.partition("=") for change in changes)}
     settings |= {"sources": source + more} if source else {}
     settings |= {} if seed is None else {"seed": seed}
-    dataset = Dataset(builders.build(name, settings, data_dir, workers or -1))
+    dataset = Dataset(builders.build(name, settings, data_dir, workers or -1 if beam is None else parallel.Beam(beam)))
     click.echo(systems.module(dataset.facts["system"], "showing").summary(dataset), err=True)
-    click.echo(dataset.folder)
+    click.echo(storage.name(dataset.folder))
 
 
 @command.command()

@@ -69,7 +69,7 @@ def _extract_all(batch: Sequence[sources.SourceFile], settings: Settings) -> lis
 
 
 def distinct_functions(
-    names: Sequence[str], settings: Settings, skipped: Counter[str], seen: set[bytes], workers: int = -1
+    names: Sequence[str], settings: Settings, skipped: Counter[str], seen: set[bytes], workers: parallel.Workers = -1
 ) -> Iterator[tuple[sources.SourceFile, list[Function]]]:
     """Each file with those of its functions whose shape is not yet in `seen`."""
     batches = parallel.map_in_order(_extract_all, itertools.batched(sources.read(names, skipped), 8), workers, settings)
@@ -87,7 +87,7 @@ def distinct_functions(
         yield file, kept
 
 
-def gather(settings: Settings, spool: Path, workers: int = -1) -> Corpus:
+def gather(settings: Settings, spool: Path, workers: parallel.Workers = -1) -> Corpus:
     """Writes the functions to `spool`, a run a line. Memory holds a hash of each."""
     skipped: Counter[str] = Counter()
     seen: set[bytes] = set()

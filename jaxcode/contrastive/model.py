@@ -26,10 +26,6 @@ def _neighbour(x: jax.Array, rows: Rows, offset: int) -> tuple[jax.Array, jax.Ar
     return jnp.roll(x, -offset, 1), together & (jnp.roll(rows.segments, -offset, 1) == rows.segments)
 
 
-def _pick(x_BxSxE: jax.Array, slots_P: jax.Array) -> jax.Array:
-    return axes.constrain(x_BxSxE.reshape(-1, x_BxSxE.shape[-1])[slots_P], axes.BATCH)
-
-
 class Lexical(nnx.Module):
     """A hashed bag of 1 to 3 subwords. It starts as TF-IDF; the network learns which occurrences count."""
 
@@ -115,13 +111,17 @@ class CodeEncoder(TokenEncoder):
             self.unmask = nnx.Linear(width, model.width, dtype=dtype, rngs=rngs)
 
     def pool(self, states_BxLxD: jax.Array, rows: Rows, slots_P: jax.Array) -> jax.Array:
-        """A unit vector for the sequence in each slot. A lexical half weighs as much as the pooled half."""
+        """A unit vector for the sequence in each slot. A lexical half weighs as much as the pooled half.
+
+        The slots of a batch that has several parts come as one row for each.
+        """
+        slots_GxP = jnp.atleast_2d(slots_P)
         members_BxSxL = rows.segments[:, None] == 1 + jnp.arange(packing.slots(rows.ids.shape[1]))[:, None]
         sums_BxSxD = jnp.matmul(members_BxSxL.astype(self.dtype), states_BxLxD, preferred_element_type=jnp.float32)
-        means_PxD = _pick(sums_BxSxD / members_BxSxL.sum(-1, keepdims=True).clip(1), slots_P)
+        means_PxD = axes.pick(sums_BxSxD / members_BxSxL.sum(-1, keepdims=True).clip(1), slots_GxP)
         parts = [unit(self.head(means_PxD) if self.projects else means_PxD)]
         if self.has_lexical:
-            bag_PxE = _pick(self.lexical(states_BxLxD, rows), slots_P)
+            bag_PxE = axes.pick(self.lexical(states_BxLxD, rows), slots_GxP)
             parts.append(unit(bag_PxE * (jnp.square(bag_PxE) + 1e-4) ** -0.25))  # a root, so that repeats count less
         return jnp.concatenate(parts, -1) * len(parts) ** -0.5
 

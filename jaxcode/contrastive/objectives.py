@@ -35,10 +35,13 @@ def _info_nce(positive_P: jax.Array, negatives_PxQ: jax.Array, real_P: jax.Array
     return _mean(losses_P, real_P), _mean(positive_P > negatives_PxQ.max(-1), real_P)
 
 
-def in_batch(query_PxE: jax.Array, key_PxE: jax.Array, real_P: jax.Array, temperature: float) -> tuple[jax.Array, ...]:
+def in_batch(
+    query_PxE: jax.Array, key_PxE: jax.Array, functions_P: jax.Array, temperature: float
+) -> tuple[jax.Array, ...]:
     """Each side against all the other pairs of the global batch: only the vectors cross devices."""
     logits_PxP = axes.constrain(query_PxE @ key_PxE.T / temperature, axes.BATCH)
-    others_PxP = real_P & real_P[:, None] & ~jnp.eye(len(real_P), dtype=bool)
+    real_P = functions_P >= 0
+    others_PxP = real_P & real_P[:, None] & (functions_P != functions_P[:, None])  # two parts may share a function
     positive_P, negatives_PxP = (query_PxE * key_PxE).sum(-1) / temperature, jnp.where(others_PxP, logits_PxP, _NEVER)
     both = zip(
         _info_nce(positive_P, negatives_PxP, real_P), _info_nce(positive_P, negatives_PxP.T, real_P), strict=True
@@ -77,7 +80,7 @@ def masked_tokens(model: CodeEncoder, states_BxLxD: jax.Array, rows: Rows, place
 
 class Objective:
     def __init__(self, config: ConfigDict) -> None:
-        self.settings, self.vocabulary = config.objective, config.data.vocab_size
+        self.settings, self.vocabulary, self.parts = config.objective, config.data.vocab_size, config.parts
 
     def start(self, model: CodeEncoder, params: Any, key: jax.Array) -> Momentum | None:
         if self.settings.contrast != "momentum":
@@ -97,9 +100,9 @@ class Objective:
             flops += 6.0 * places_BxM.size * model.tokens.embedding.size
 
         if settings.contrast != "none":
-            query_PxE = model.pool(states_BxLxD, rows, batch.query_slots.ravel())
+            query_PxE = model.pool(states_BxLxD, rows, batch.query_slots.reshape(self.parts, -1))
             key_model = nnx.merge(nnx.graphdef(model), state.params) if state else model
-            key_PxE = key_model(batch.key, batch.key_slots.ravel())
+            key_PxE = key_model(batch.key, batch.key_slots.reshape(self.parts, -1))
             contrast, accuracy = self._contrast(query_PxE, key_PxE, functions_P, state, model.out_width, 1.0)
             if model.has_lexical:
                 # The lexical half alone solves most pairs, and would leave the pooled half nothing to learn from.
@@ -119,7 +122,7 @@ class Objective:
         """On the first `width` numbers of each vector, which make up `share` of its square."""
         query, key, temperature = query[:, :width], key[:, :width], self.settings.temperature * share
         if state is None:
-            return in_batch(query, key, functions_P >= 0, temperature)
+            return in_batch(query, key, functions_P, temperature)
         return against_queue(query, key, functions_P, state._replace(queue_QxE=state.queue_QxE[:, :width]), temperature)
 
     def advance(self, state: Momentum | None, params: Any, keys: Any) -> Momentum | None:

@@ -4,7 +4,6 @@ import functools
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -60,15 +59,18 @@ def as_subwords(
     return shown
 
 
-_subwords = functools.lru_cache(1)(Subwords.load)
+_subwords = functools.lru_cache(1)(Subwords)
 
 
-def _make_record(run: Run, spool: Path, settings: Settings) -> Record | None:
+def _make_record(
+    job: tuple[str, Sequence[tuple[str, str, str, str]]], tokenizer: str, settings: Settings
+) -> Record | None:
+    project, functions = job
     columns: dict[str, list[Any]] = defaultdict(list)
     encoded: list[bytes] = []
-    for path, language, name, code in read_run(spool, run):
+    for path, language, name, code in functions:
         try:
-            views, distinct = make_views(code, language, _subwords(spool.parent), settings)
+            views, distinct = make_views(code, language, _subwords(tokenizer), settings)
         except InputError:
             continue  # it parses only in its place
         encoded += views
@@ -87,14 +89,18 @@ def _make_record(run: Run, spool: Path, settings: Settings) -> Record | None:
     return {
         **columns,
         "distinct": counts,
-        "project": run.project,
+        "project": project,
         "lengths": lengths,
         "ids": as_ids(b"".join(encoded)),
     }
 
 
-def make_records(corpus: Corpus, runs: Sequence[Run], settings: Settings, workers: int) -> Iterator[Record]:
-    return filter(None, parallel.map_in_order(_make_record, runs, workers, corpus.spool, settings))
+def make_records(
+    corpus: Corpus, runs: Iterable[Run], settings: Settings, workers: parallel.Workers
+) -> Iterator[Record | None]:
+    """None for a run none of whose functions parses alone."""
+    jobs = ((run.project, read_run(corpus.spool, run)) for run in runs)
+    return parallel.map_in_order(_make_record, jobs, workers, Subwords.load(corpus.spool.parent).json, settings)
 
 
 def views_of(record: Record) -> list[list[np.ndarray]]:

@@ -93,11 +93,11 @@ class Autoencoder:
         self._items_a_batch = 4096 if jax.default_backend() == "cpu" else 65_536
 
     @classmethod
-    def of(cls, exported: export.Export) -> "Autoencoder":
+    def of(cls, exported: export.Export, dtype: str = "auto") -> "Autoencoder":
         config = exported.config
         if config.system != "edits":
             raise InputError(f"{exported.folder}: knows no edits; it is a model of {config.system!r}")
-        config.dtype = "auto"
+        config.dtype = dtype
         network = exported.restore(nnx.eval_shape(lambda: Network(config, nnx.Rngs(0))))
         return cls(network, Vocabulary(json.loads(exported.asset(ASSET))), config)
 

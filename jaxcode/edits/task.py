@@ -13,7 +13,9 @@ from ml_collections import ConfigDict
 
 from jaxcode.edits.data import records
 from jaxcode.edits.data.batches import KINDS, Batch, Batches
+from jaxcode.edits.edit import Edit
 from jaxcode.edits.layouts import paper
+from jaxcode.edits.layouts.example import Example
 from jaxcode.edits.models import Network
 from jaxcode.edits.models.common import members, norm
 from jaxcode.edits.rows import ASSET, Vocabulary
@@ -24,7 +26,7 @@ from jaxcode.nn.attention import MASKED
 from jaxcode.training import config as configs
 from jaxcode.training import export
 from jaxcode.training.datasets import Dataset
-from jaxcode.training.task import Outcome, Stateless
+from jaxcode.training.task import Outcome, Sketch, Stateless
 
 _VALIDATION_BATCHES, _RECORDS_A_SYMBOL = 24, 0.5
 
@@ -37,11 +39,12 @@ class Objective(Stateless):
     """The likelihood of each target's script, and a pull between the gists of siblings."""
 
     def __init__(self, config: ConfigDict) -> None:
-        self.settings = config.objective
+        self.settings, self.part_rows = config.objective, configs.part_rows(config)
 
     def loss(self, model: Network, state: Any, batch: Batch, key: Any) -> Outcome:
-        deltas_PxE = (delta := model.encode(batch.seeds)).reshape(-1, delta.shape[-1])
-        given = axes.constrain(deltas_PxE[batch.sources] * (batch.sources >= 0)[..., None], axes.BATCH)
+        deltas_BxSxE, parts = model.encode(batch.seeds), len(batch.kin) // self.part_rows
+        given = axes.pick(deltas_BxSxE, batch.sources.reshape(parts, -1)).reshape(*batch.sources.shape, -1)
+        given *= (batch.sources >= 0)[..., None]
         likelihoods_BxT, right_BxT = model.teach(batch.targets, given)
         own_BxSxT = members(batch.targets.owners, batch.targets.slots)
         loss = _mean(-jnp.where(own_BxSxT, likelihoods_BxT[:, None], 0).sum(-1), batch.kinds >= 0)
@@ -49,7 +52,8 @@ class Objective(Stateless):
         metrics = {f"accuracy/{kind}": _mean(exact_BxS, batch.kinds == n) for n, kind in enumerate(KINDS[:3])}
         metrics |= {"accuracy": _mean(exact_BxS, batch.kinds >= 0), "edits": (batch.kinds >= 0).sum()}
         if self.settings.contrast:
-            metrics["contrast_loss"] = self._contrast(deltas_PxE[:, : model.gist_width], batch.kin.ravel())
+            gists_GxPxE = deltas_BxSxE[..., : model.gist_width].reshape(parts, -1, model.gist_width)
+            metrics["contrast_loss"] = jax.vmap(self._contrast)(gists_GxPxE, batch.kin.reshape(parts, -1)).mean()
             loss += self.settings.contrast * metrics["contrast_loss"]
         tokens = (batch.seeds.segments > 0).sum() + (batch.targets.segments > 0).sum()
         metrics["padding"] = 1 - tokens / (batch.seeds.segments.size + batch.targets.segments.size)
@@ -74,6 +78,13 @@ def _vocabulary(config: ConfigDict, mixture: Sequence[tuple[Any, float]]) -> Voc
             counts.update({token for snippet in snippets for token in snippet.tokens})
             counts.update({paper.symbol(node) for each in snippets for node in each.nodes if trees and node.children})
     return Vocabulary.of(counts, config.model.vocabulary)
+
+
+def sketch(config: ConfigDict) -> Sketch:
+    edit = Edit("f(a)", "g(a)", "python")
+    stored = list(records.make([(1, [Example(edit)])]))
+    part = Batches([(stored, 1.0)], config, Vocabulary.of(Counter(), 16)).pack([], configs.part_rows(config))
+    return Sketch(lambda rngs: Network(config, rngs), Objective(config), part)
 
 
 class Task:

@@ -69,11 +69,11 @@ class Synthesiser:
         self.induces = config.model.variant == "induction"
 
     @classmethod
-    def of(cls, exported: export.Export) -> "Synthesiser":
+    def of(cls, exported: export.Export, dtype: str = "auto") -> "Synthesiser":
         config = exported.config
         if config.system != "synthesis":
             raise InputError(f"{exported.folder}: writes no string programs; it is a model of {config.system!r}")
-        config.dtype, config.remat = "auto", False
+        config.dtype, config.remat = dtype, False
         vocabulary = Vocabulary(LANGUAGES[config.data.language], exported.asset(ASSET))
         abstract = nnx.eval_shape(lambda: models.build(config, vocabulary, nnx.Rngs(0)))
         return cls(exported.restore(abstract), vocabulary, config)

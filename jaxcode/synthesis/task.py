@@ -12,13 +12,16 @@ from ml_collections import ConfigDict
 
 from jaxcode.errors import InputError
 from jaxcode.synthesis import models
+from jaxcode.synthesis.data import records
 from jaxcode.synthesis.data.batches import Batch, Batches
 from jaxcode.synthesis.data.records import ARRAYS
+from jaxcode.synthesis.data.sampler import Settings
 from jaxcode.synthesis.language import LANGUAGES
 from jaxcode.synthesis.language.tokens import ASSET, Vocabulary
 from jaxcode.synthesis.models.common import Network
+from jaxcode.training import config as configs
 from jaxcode.training.datasets import Dataset
-from jaxcode.training.task import Outcome, Stateless
+from jaxcode.training.task import Outcome, Sketch, Stateless
 
 _VALIDATION_BATCHES = 16
 
@@ -37,6 +40,15 @@ class Objective(Stateless):
 
 
 _judge = jax.jit(lambda model, batch: Objective().loss(model, (), batch, None))
+
+
+def sketch(config: ConfigDict) -> Sketch:
+    """At the widest padding."""
+    widest = configs.override(config, {"paddings": ()})
+    part = Batches(records.make_block(("train", 0, 8), Settings.of(config.data)), widest)[0]
+    return Sketch(
+        lambda rngs: models.build(config, records.vocabulary_of(config.data.language), rngs), Objective(), part
+    )
 
 
 class Task:

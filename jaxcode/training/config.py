@@ -25,6 +25,7 @@ def shared(system: str) -> ConfigDict:
             "steps": 1000,
             "max_minutes": 0.0,
             "batch_size": 8,
+            "parts": 1,
             "accumulate": 1,
             "dtype": "auto",
             "remat": False,
@@ -34,7 +35,7 @@ def shared(system: str) -> ConfigDict:
             "checkpoint_every_steps": 500,
             "keep_checkpoints": 3,
             "profile_steps": 0,
-            "mesh": {"data": -1, "fsdp": 1, "tensor": 1},
+            "mesh": {"slices": 0, "data": -1, "fsdp": 1, "tensor": 1},
             "optimizer": {
                 "name": "adamw",
                 "learning_rate": 1e-3,
@@ -98,6 +99,10 @@ def data_sections(config: ConfigDict) -> list[ConfigDict]:
     return sorted((part for part in named if part.get("share", 1)), key=lambda part: part is not config.data)
 
 
+def part_rows(config: ConfigDict) -> int:
+    return config.batch_size // config.parts
+
+
 def named() -> dict[str, Path]:
     root = Path(str(importlib.resources.files("jaxcode.experiments")))
     return {path.relative_to(root).with_suffix("").as_posix(): path for path in sorted(root.rglob("[!_]*.py"))}
@@ -152,7 +157,7 @@ def require(config: ConfigDict, *, at_least: Mapping[str, float], one_of: Mappin
 
 
 def validate(config: ConfigDict) -> None:
-    positive = ("steps", "batch_size", "accumulate", "log_every_steps", "keep_checkpoints")
+    positive = ("steps", "batch_size", "parts", "accumulate", "log_every_steps", "keep_checkpoints")
     natural = ("seed", "max_minutes", "eval_every_steps", "checkpoint_every_steps", "profile_steps")
     rates = (f"optimizer.{key}" for key in config.optimizer if key != "name")
     require(
@@ -160,6 +165,8 @@ def validate(config: ConfigDict) -> None:
         at_least=dict.fromkeys(positive, 1) | dict.fromkeys([*natural, *rates], 0),
         one_of={"dtype": ("auto", "bfloat16", "float32"), "optimizer.name": ("adamw", "muon")},
     )
+    if config.batch_size % config.parts:
+        raise InputError(f"batch_size ({config.batch_size}) must be a multiple of parts ({config.parts})")
     if config.optimizer.warmup + config.optimizer.decay > 1:
         raise InputError("optimizer.warmup and optimizer.decay are shares of the steps, and can't add up to over 1")
     systems.module(config.system, "config").validate(config)

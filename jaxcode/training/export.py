@@ -12,7 +12,7 @@ import safetensors.numpy
 from flax import nnx
 from ml_collections import ConfigDict
 
-from jaxcode import files
+from jaxcode import files, storage
 from jaxcode.errors import InputError
 from jaxcode.training import config as configs
 from jaxcode.training import datasets
@@ -74,7 +74,7 @@ class Export:
 
     def datasets(self) -> list[Dataset]:
         """Those that it was trained on, as far as they are on this machine."""
-        paths, found = [Path(section.path) for section in configs.data_sections(self.config)], []
+        paths, found = [storage.local(section.path) for section in configs.data_sections(self.config)], []
         for data in (self.card["data"], *self.card.get("more_data", ())):
             places = [*paths, *datasets.built(data["name"], fingerprint=data["fingerprint"])]
             built = map(Dataset, filter(datasets.is_dataset, places))

@@ -8,22 +8,23 @@ import jax
 import jax.numpy as jnp
 import joblib
 
+from jaxcode.training import topologies
+
 # Dense bfloat16 TFLOP/s as their makers state them. The first name found in a device's kind decides.
-_PEAKS = {
-    "H100 PCIe": 756, "H100": 989, "H200": 989, "A100": 312,
-    "TPU v4": 275, "TPU v5 lite": 197, "TPU v5": 459, "TPU v6": 918,
-}  # fmt: skip
+_PEAKS = {"H100 PCIe": 756, "H200": 989, "A100": 312} | {
+    chip.kind: chip.teraflops for chip in topologies.CHIPS.values()
+}
 
 
-def describe(devices: int) -> str:
+def describe(devices: int = 0) -> str:
     if jax.default_backend() == "cpu":
         return f"{joblib.cpu_count()} CPU cores ({platform.machine()})"
-    return f"{devices} x {jax.devices()[0].device_kind}"
+    return f"{devices or jax.device_count()} x {jax.local_devices()[0].device_kind}"
 
 
 def peak_flops(devices: int) -> float:
     """A second, over all devices. Simulated CPU devices share one processor."""
-    kind = jax.devices()[0].device_kind
+    kind = jax.local_devices()[0].device_kind
     stated = next((teraflops * 1e12 for name, teraflops in _PEAKS.items() if name in kind), None)
     return (stated or _measured()) * (1 if jax.default_backend() == "cpu" else devices)
 

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from jaxcode import storage
 from jaxcode.errors import InputError
 
 MANIFEST, WEIGHTS, CARD = "model.json", "weights.safetensors", "card.json"
@@ -13,7 +14,8 @@ type Model = str | os.PathLike[str] | None  # None for the shipped one
 
 def find(model: str | os.PathLike[str]) -> Path:
     """The export at a path, that of the run there, or the shipped one of that name."""
-    for folder in (Path(model), Path(model) / "export", SHIPPED / model):
+    path = storage.fetched(model)
+    for folder in (path, path / "export", SHIPPED / model):
         if (folder / MANIFEST).is_file():
             return folder
     shipped = ", ".join(sorted(path.parent.name for path in SHIPPED.glob(f"*/{MANIFEST}")))

@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import json
 import math
 import time
 from collections.abc import Callable, Iterator
@@ -9,12 +10,13 @@ from typing import Any
 
 import jax
 from flax import nnx
+from jax.experimental import multihost_utils
 from jax.sharding import Mesh
 from ml_collections import ConfigDict
 
 from jaxcode import progress
-from jaxcode.errors import InputError
-from jaxcode.training import export, hardware, inputs
+from jaxcode.errors import InputError, Stopped
+from jaxcode.training import cluster, export, hardware, inputs
 from jaxcode.training.checkpoints import Checkpoints
 from jaxcode.training.metrics import Log
 from jaxcode.training.run import Run
@@ -67,22 +69,22 @@ class Meter:
 
 def train(config: ConfigDict, task: Task, run: Run, mesh: Mesh) -> None:
     """Continues from the newest checkpoint, if there is one, until the steps or the minutes are used up."""
-    peak_flops = hardware.peak_flops(mesh.size)
+    peak_flops, leads = hardware.peak_flops(mesh.size), cluster.is_leader()
     with jax.set_mesh(mesh), Checkpoints(run.checkpoints, config.keep_checkpoints) as checkpoints:
         stepper = Stepper(config, task.model, task.objective, mesh)
-        done = checkpoints.latest() or 0
+        done, state = checkpoints.resume(stepper.abstract)
         if done >= config.steps:
             return
         if done:
             progress.say(f"Resuming from step {done}")
-        state = checkpoints.restore(done, stepper.abstract) if done else _start(config, task, stepper)
+        state = state or _start(config, task, stepper)
         with (
-            Log(run, done) as log,
-            contextlib.closing(
-                inputs.prefetch(task.batches, range(done, config.steps), config.accumulate, mesh)
-            ) as data,
-            progress.bar(None, "Training", "steps", initial=done, total=config.steps) as bar,
-            _profiler(run, min(done + _PROFILE_AFTER, config.steps - 1), config.profile_steps) as profile,
+            Log(run, done, leads) as log,
+            contextlib.closing(inputs.prefetch(task.batches, range(done, config.steps), config, mesh)) as data,
+            progress.bar(None, "Training", "steps", initial=done, total=config.steps, disable=not leads) as bar,
+            _profiler(run, min(done + _PROFILE_AFTER, config.steps - 1), config.profile_steps * leads) as profile,
+            cluster.terminations() as must_stop,
+            cluster.watched(),
         ):
             meter = Meter(peak_flops, log.last.get("seconds", 0.0))
             for step, batches in enumerate(data, done + 1):
@@ -92,21 +94,42 @@ def train(config: ConfigDict, task: Task, run: Run, mesh: Mesh) -> None:
                 meter.add(step, metrics)
                 bar.update()
 
-                last = step == config.steps or 0 < 60 * config.max_minutes < meter.seconds()
+                logging = step == 1 or _due(step, config.log_every_steps)
+                last = step == config.steps or _is_late(config, meter, logging)
+                stopping = must_stop(step) and not last
                 validating = last or _due(step, config.eval_every_steps)
-                saving = validating or _due(step, config.checkpoint_every_steps)
-                if saving or step == 1 or _due(step, config.log_every_steps):
+                saving = validating or stopping or _due(step, config.checkpoint_every_steps)
+                if saving or logging:
                     values = meter.report()  # raises before a spoiled state can be saved
                     bar.set_postfix_str(
                         f"loss {values['loss']:.3f}, {values['tokens_per_s']:,.0f} tokens/s", refresh=False
                     )
-                    scores = task.validate(stepper.model(state.params)) if validating else {}
+                    scores = _validate(task, stepper, state) if validating else {}
                     log.write(step, values | {f"validation/{name}": value for name, value in scores.items()})
                     if saving:
+                        log.keep()
                         checkpoints.save(step, state, scores.get("score"))
                     meter.restart()
+                if stopping:
+                    raise Stopped(f"stopped at step {step}, which is saved; the same command goes on from there")
                 if last:
                     break
+
+
+def _is_late(config: ConfigDict, meter: Meter, logging: bool) -> bool:
+    """Several processes go by the leader's clock, and ask it only when they log."""
+    if not config.max_minutes or not (logging or cluster.is_alone()):
+        return False
+    return 60 * config.max_minutes < float(cluster.gather(str(meter.seconds()))[0])
+
+
+def _validate(task: Task, stepper: Stepper, state: State) -> dict[str, float]:
+    """On one device of the leader, so that each example counts once whatever the mesh."""
+    params, scores = multihost_utils.process_allgather(state.params, tiled=True), {}
+    with cluster.together(), jax.set_mesh(None):
+        if cluster.is_leader():
+            scores = task.validate(stepper.model(jax.device_put(params)))
+    return json.loads(cluster.gather(json.dumps(scores))[0])
 
 
 def _due(step: int, every: int) -> bool:
@@ -120,8 +143,9 @@ def _start(config: ConfigDict, task: Task, stepper: Stepper) -> State:
     for name, text in task.assets.items():
         if earlier.asset(name) != text:
             raise InputError(f"{earlier.folder}: its {name} is not this data set's, so its weights mean nothing here")
-    params = nnx.to_pure_dict(nnx.state(earlier.restore(stepper.model(stepper.abstract.params))))
-    return stepper.start(jax.device_put(params, stepper.shardings.params))
+    with jax.set_mesh(None):
+        params = nnx.to_pure_dict(nnx.state(earlier.restore(stepper.model(stepper.abstract.params))))
+    return stepper.start(jax.device_put(jax.device_get(params), stepper.shardings.params))
 
 
 @contextlib.contextmanager

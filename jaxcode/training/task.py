@@ -1,6 +1,6 @@
 """What a system hands the trainer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import jax
@@ -38,9 +38,17 @@ class Stateless:
         return state
 
 
+class Sketch(NamedTuple):
+    """All that it takes to compile a step, with no data set."""
+
+    model: Callable[[nnx.Rngs], nnx.Module]
+    objective: Objective
+    part: Any  # of a batch
+
+
 class Task(Protocol):
     objective: Objective
-    batches: Sequence[Any]  # endless; trees of arrays of fixed shapes, whose first axis is `batch_size`
+    batches: Sequence[Any]  # endless; trees of arrays of fixed shapes, each of the rows of one part of a batch
     assets: Mapping[str, str]  # text files that the export needs, by name
 
     def model(self, rngs: nnx.Rngs) -> nnx.Module: ...

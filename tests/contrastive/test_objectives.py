@@ -15,7 +15,7 @@ QUERY, KEY, QUEUE = np.array(unit(jax.random.normal(jax.random.key(0), (3, 6, 4)
 def test_in_batch_is_symmetric_cross_entropy_over_real_pairs():
     logits = QUERY[:4] @ KEY[:4].T / 0.1
     expected = -(np.diag(log_softmax(logits, 0)) + np.diag(log_softmax(logits, 1))).mean() / 2
-    assert objectives.in_batch(QUERY, KEY, jnp.arange(6) < 4, 0.1)[0] == pytest.approx(expected, rel=1e-5)
+    assert objectives.in_batch(QUERY, KEY, jnp.array([0, 1, 2, 3, -1, -1]), 0.1)[0] == pytest.approx(expected, rel=1e-5)
 
 
 def test_the_queue_gives_negatives_of_other_functions_only():

@@ -109,7 +109,9 @@ def test_the_step_lowers_for_accelerators_in_bfloat16(platform, variant):
         configs.load("synthesis/tiny"), {"model.variant": variant, "dtype": "bfloat16", "remat": True}
     )
     device = AbstractDevice("TPU v5 lite" if platform == "tpu" else "NVIDIA H100", 1, platform)
-    mesh = AbstractMesh((2, 2, 2), ("data", "fsdp", "tensor"), (AxisType.Auto,) * 3, abstract_device=device)
+    mesh = AbstractMesh(
+        (1, 2, 2, 2), ("slices", "data", "fsdp", "tensor"), (AxisType.Auto,) * 4, abstract_device=device
+    )
     placed = sharding.of_batches(mesh)
     batch = jax.tree.map(lambda x: jax.ShapeDtypeStruct((1, *x.shape), x.dtype, sharding=placed), batch_for(config))
     with jax.sharding.use_abstract_mesh(mesh):

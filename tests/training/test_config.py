@@ -10,7 +10,7 @@ HEAD = "from jaxcode.training.config import load\ndef get_config():\n    config 
 @pytest.mark.parametrize("name", configs.named())
 def test_every_named_config_is_valid_on_eight_devices(name):
     for point in configs.points(name, {}):
-        assert sharding.mesh_shape(point.config, 8) == {"data": 8, "fsdp": 1, "tensor": 1}
+        assert sharding.mesh_shape(point.config, 8) == {"slices": 1, "data": 8, "fsdp": 1, "tensor": 1}
 
 
 def test_text_is_read_as_the_type_of_its_key():

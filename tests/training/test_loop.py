@@ -26,7 +26,7 @@ def bare_losses(config, steps=4):
     task, mesh, losses = task_of(config), sharding.make_mesh(config), []
     with (
         jax.set_mesh(mesh),
-        contextlib.closing(inputs.prefetch(task.batches, range(steps), config.accumulate, mesh)) as data,
+        contextlib.closing(inputs.prefetch(task.batches, range(steps), config, mesh)) as data,
     ):
         stepper = Stepper(config, task.model, task.objective, mesh)
         state = stepper.start()

@@ -9,6 +9,7 @@ from jax.sharding import AbstractDevice, AbstractMesh, AxisType
 from jaxcode.contrastive import batches
 from jaxcode.contrastive.model import CodeEncoder
 from jaxcode.contrastive.objectives import Objective
+from jaxcode.nn import axes
 from jaxcode.syntax.subwords import Subwords
 from jaxcode.training import config as configs
 from jaxcode.training import sharding
@@ -29,7 +30,7 @@ def test_the_step_lowers(platform, changes, expected, shape, monkeypatch):
     monkeypatch.setattr(cudnn, "check_cudnn_version", lambda: 91200)
     monkeypatch.setattr(cudnn, "check_compute_capability", lambda capability: True)
     config = configs.override(configs.load("contrastive/paper"), changes | {"dtype": "bfloat16", "model.layers": 2})
-    names, types = ("data", "fsdp", "tensor"), (AxisType.Auto,) * 3
+    names, types, shape = axes.ALL, (AxisType.Auto,) * 4, (1, *shape)
     if platform == "tpu":
         mesh = AbstractMesh(shape, names, types, abstract_device=AbstractDevice("TPU v5 lite", 1, "tpu"))
     else:  # cuDNN's calls lower only for a mesh of devices, of whatever kind

@@ -13,6 +13,7 @@ from jaxcode.contrastive.names.suggesting import Suggester
 from jaxcode.contrastive.tasks import base, data
 from jaxcode.contrastive.tasks.data import Labelled
 from jaxcode.nn.packing import Rows
+from jaxcode.training import config as configs
 from jaxcode.training.datasets import Dataset
 from jaxcode.training.task import Outcome, Stateless
 
@@ -35,8 +36,10 @@ class Objective(Stateless):
 class Task(base.Task):
     def __init__(self, config: ConfigDict, dataset: Dataset) -> None:
         super().__init__(config, dataset)
-        self.objective, self._shape = Objective(), (config.batch_size, config.row_length)
-        self.batches = data.Batches(dataset, config.batch_size * config.row_length, config.seed, self._cut, self._lay)
+        self.objective, self._shape = Objective(), (configs.part_rows(config), config.row_length)
+        self.batches = data.Batches(
+            dataset, configs.part_rows(config) * config.row_length, config.seed, self._cut, self._lay
+        )
 
     def _cut(self, function: Labelled) -> list[Labelled]:
         ids, name = labelling.shortened(function.ids, self._shape[1]), labelling.spelled(function.labels, self.subwords)

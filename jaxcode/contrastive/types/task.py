@@ -11,6 +11,7 @@ from ml_collections import ConfigDict
 from jaxcode.contrastive.tasks import base, data
 from jaxcode.contrastive.types import evaluation, labelling, model
 from jaxcode.contrastive.types.model import ASSET, OTHER, Batch, Inferrer, Typer
+from jaxcode.training import config as configs
 from jaxcode.training.datasets import Dataset
 from jaxcode.training.task import Outcome, Stateless
 
@@ -37,7 +38,7 @@ class Task(base.Task):
         self.assets, self.objective = {**self.assets, ASSET: json.dumps(self.types)}, Objective()
         numbers, rows, length = (
             {type: number for number, type in enumerate(self.types)},
-            config.batch_size,
+            configs.part_rows(config),
             config.row_length,
         )
         self.batches = data.Batches(

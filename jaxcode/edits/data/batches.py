@@ -15,6 +15,7 @@ from jaxcode.edits.data.records import Family, Record
 from jaxcode.edits.layouts.example import Example
 from jaxcode.edits.rows import Laid, Packer, Rows, Vocabulary
 from jaxcode.errors import InputError
+from jaxcode.training import config as configs
 
 # Where a target's Δ comes from: a sibling, the target's own edit, an edit that has no place in it, or nowhere.
 KINDS = ("transfer", "own", "left_alone", "without_delta")
@@ -50,6 +51,7 @@ class Batches(Sequence[Batch]):
             (config.rows.target_items, config.rows.target_steps),
         )
         self._context, self._transfer = config.model.context, config.objective.transfer
+        self._rows = configs.part_rows(config)
         self._without = config.objective.without_delta
         self._order = functools.lru_cache(2 * len(mixture))(
             lambda source, epoch: np.random.default_rng([config.seed, source, epoch]).permutation(
@@ -64,7 +66,7 @@ class Batches(Sequence[Batch]):
                 raise InputError("no edit of a data set fits in a row: raise the config's `rows`")
             self._like = lessons[0].seeds[0], lessons[0].targets[0][0]
             fullest = (sum(map(self._load, lessons)) / np.ravel(self._room)).max() / len(sample)
-            self._rates.append(_OFFERED * config.batch_size * share / total / fullest)  # records a batch
+            self._rates.append(_OFFERED * self._rows * share / total / fullest)  # records a batch
 
     def __len__(self) -> int:
         return 1 << 48
@@ -112,7 +114,7 @@ class Batches(Sequence[Batch]):
         rng = random.Random(f"{self.config.seed} {number}")
         lessons = list(self._lessons([self.sources[source][place] for source, place in self.records_of(number)], rng))
         rng.shuffle(lessons)
-        return self.pack(lessons, self.config.batch_size)
+        return self.pack(lessons, self._rows)
 
     def pack(self, lessons: Sequence[Lesson], count: int) -> Batch:
         """Takes lessons while they fit in sum, so that packing doesn't choose against long edits."""

@@ -38,7 +38,12 @@ def made_of(project: str, families: Sequence[Family]) -> Made:
 
 
 def mined(
-    names: Sequence[str], wanted: Sequence[str], settings: Mined, skipped: Counter[str], seen: set[int], workers: int
+    names: Sequence[str],
+    wanted: Sequence[str],
+    settings: Mined,
+    skipped: Counter[str],
+    seen: set[int],
+    workers: parallel.Workers,
 ) -> Iterator[Made]:
     """`seen` holds a hash of each edit so far, so that a copy in another project is dropped."""
 
@@ -98,7 +103,12 @@ def _left_alone(siblings: Sequence[Example], others: Sequence[Example], rng: ran
 
 
 def rewritten(
-    names: Sequence[str], rules: int, settings: Synthetic, skipped: Counter[str], seen: set[int], workers: int
+    names: Sequence[str],
+    rules: int,
+    settings: Synthetic,
+    skipped: Counter[str],
+    seen: set[int],
+    workers: parallel.Workers,
 ) -> Iterator[Made]:
     """The rules are shared out evenly among the sources, and among pools of the statements of each."""
 
