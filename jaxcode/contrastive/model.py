@@ -49,7 +49,7 @@ class Lexical(nnx.Module):
             values.append(sign * jnp.square(total / (offset + 1)) / (offset + 1))
         size = packing.slots(rows.ids.shape[1]) * self.width
         add_up = jax.vmap(lambda values, cells: jax.ops.segment_sum(values, cells, size))
-        return add_up(jnp.concatenate(values, 1), jnp.concatenate(cells, 1)).reshape(len(code), -1, self.width)
+        return add_up(jnp.concatenate(values, 1), jnp.concatenate(cells, 1)).reshape(code.shape[0], -1, self.width)
 
 
 class TokenEncoder(nnx.Module):

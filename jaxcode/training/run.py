@@ -78,6 +78,7 @@ class Run:
     @contextlib.contextmanager
     def claim(self) -> Iterator[None]:
         """Makes the folder this process's. It must be a run's, or hold nothing that a run would overwrite."""
+        self._check_is_free()
         self.folder.mkdir(parents=True, exist_ok=True)
         try:
             lock = filelock.FileLock(self.folder / ".lock").acquire(blocking=False)
@@ -85,21 +86,17 @@ class Run:
             raise InputError(f"{self}: another process is training here") from None
         with lock:
             storage.fetched(self.folder, exactly=True)
-            own = (
-                self._config_file,
-                self.metrics_file,
-                self.checkpoints,
-                self.export,
-                self.assets,
-                self.evaluation_file,
-            )
-            if not self._origin_file.exists() and (taken := [path.name for path in own if storage.home(path).exists()]):
-                raise InputError(f"{self}: has a {taken[0]} that is not a run's; choose another --workdir")
             for scratch in self.folder.glob(f".{self.export.name}.*/"):  # of an export that was killed
                 shutil.rmtree(scratch)
             self._owner.parent.mkdir(parents=True, exist_ok=True)
             self._owner.write_text(self._token)
             yield
+
+    def _check_is_free(self) -> None:
+        own = (self._config_file, self.metrics_file, self.checkpoints, self.export, self.assets, self.evaluation_file)
+        taken = [path.name for path in own if storage.home(path).exists()]
+        if taken and not storage.home(self._origin_file).exists():
+            raise InputError(f"{self}: has a {taken[0]} that is not a run's; choose another --workdir")
 
     def owner(self) -> str:
         """A token of the process that claimed it last."""

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from jaxcode import patches
 from jaxcode.contrastive.names import evaluation as naming
 from jaxcode.contrastive.names import labelling as names
 from jaxcode.contrastive.tasks.data import Labelled
@@ -158,7 +159,7 @@ def test_the_shipped_models_give_a_patch_and_names(history, jaxcode, monkeypatch
     typed = suggesting.annotated(code, "python", Always("str").suggest(code, "python"))
     subprocess.run(
         ["git", "apply"],
-        input=suggesting.patch("a b.py", code.encode("cp1252"), typed.encode("cp1252")),
+        input=patches.patch("a b.py", code.encode("cp1252"), typed.encode("cp1252")),
         check=True,
         capture_output=True,
     )

@@ -35,11 +35,13 @@ def reference(q, k, v, _):
 def check(kernel, dtype=jnp.float32, tolerance=2e-5):
     q, k, v, cotangent = jax.random.normal(jax.random.key(0), (4, *SEGMENTS.shape, 2, 64), dtype)
 
-    def output_and_gradients(attend):
+    def output_and_gradients(attend, q, k, v, cotangent):  # as constants, the compiler would spend a minute on them
         out, back = jax.vjp(lambda *x: attend(*x, SEGMENTS), q, k, v)
         return out, *back(cotangent.astype(out.dtype))
 
-    results = [jax.jit(output_and_gradients, static_argnums=0)(each) for each in (kernel, reference)]
+    results = [
+        jax.jit(functools.partial(output_and_gradients, each))(q, k, v, cotangent) for each in (kernel, reference)
+    ]
     for ours, expected in zip(*results, strict=True):
         np.testing.assert_allclose(np.float32(ours), np.float32(expected), atol=tolerance, equal_nan=False)
 

@@ -106,6 +106,10 @@ def dedented(lines: Sequence[str]) -> str:
 def _edit(old: Sequence[str], new: Sequence[str], syntax: languages.Syntax, most_tokens: int) -> Edit | None:
     if max(map(len, (*old, *new))) > _WIDEST:
         return None
+    for side in (old, new) if syntax.offside else ():  # the grammar would let a line leave the block
+        indents = [len(line) - len(line.lstrip()) for line in side if line.strip()]
+        if indents and min(indents) < indents[0]:
+            return None
     before, after = dedented(old), dedented(new)
     forms = []
     for text in (before, after):

@@ -47,7 +47,7 @@ class ScriptEncoder(Encoder):
             x = block.biased(x, bias[:, None])
         x, own_BxSxT = norm(x), members(seeds.owners, seeds.slots)
         chosen_BxSxKxT = own_BxSxT[:, :, None] & (seeds.places[:, None, None] == jnp.arange(SLOTS)[:, None])
-        slots = chosen_BxSxKxT.reshape(len(x), -1, x.shape[1]).astype(x.dtype) @ (codes_BxTxC + self.slot(x))
+        slots = chosen_BxSxKxT.reshape(x.shape[0], -1, x.shape[1]).astype(x.dtype) @ (codes_BxTxC + self.slot(x))
         gist = self._gist(seeds, x, read.states, own_BxSxT)
         return jnp.concatenate([gist, slots.reshape(*gist.shape[:2], -1)], -1)
 

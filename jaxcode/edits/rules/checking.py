@@ -2,6 +2,7 @@
 
 import ast
 import dataclasses
+import functools
 import itertools
 import warnings
 from collections.abc import Sequence
@@ -143,14 +144,18 @@ def _python_objects(document: Document, start: int, end: int, place: Place) -> b
         node, outer = parent, outer and parent.type == "block"
     assert node
     indent = document.source[document.line_start(node.start_byte) : node.start_byte]
+    margin = indent if indent.isspace() else b" " * len(indent)
+    return not _is_python(b"if 1:\n" * bool(indent) + margin + (node.text or b""))
+
+
+@functools.lru_cache(8)
+def _is_python(source: bytes) -> bool:
     try:
         with warnings.catch_warnings(action="ignore"):
-            ast.parse(
-                b"if 1:\n" * bool(indent) + (indent if indent.isspace() else b" " * len(indent)) + (node.text or b"")
-            )
-    except (SyntaxError, ValueError, RecursionError):
-        return True
-    return False
+            ast.parse(source.decode())
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True
 
 
 def _javascript_objects(document: Document, start: int, end: int, place: Place) -> bool:

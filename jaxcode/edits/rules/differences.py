@@ -49,7 +49,7 @@ class Site(NamedTuple):
 def whole(site: Site) -> Site:
     while len(site.olds) == 1 and site.homes[0].type not in BLOCKS:
         old = site.olds[0]
-        if not (old.type in _DEPENDENT or not old.named or _is_name(old)):
+        if not (any(part.type in _DEPENDENT for part in (old, *site.news[:1])) or not old.named or _is_name(old)):
             break
         site = Site.of(*site.homes)
     return site
@@ -107,7 +107,10 @@ def _smallest(old: Part, new: Part, ignored: set[Part]) -> Iterator[Site]:
         return
     olds, news = ([child for child in part.children if child not in ignored] for part in (old, new))
     steps = aligned(olds, news)
-    own = old.type not in BLOCKS and _are_exchanged(steps)
+    ends_otherwise = (
+        olds and news and (olds[-1].type in BLOCKS) != (news[-1].type in BLOCKS) and _tail(old) != _tail(new)
+    )
+    own = old.type not in BLOCKS and bool(ends_otherwise or _are_exchanged(steps))
     for gone, come in () if own else steps:
         if len(gone) == len(come) == 1 and ((gone[0].named and come[0].named) or gone[0].key == come[0].key):
             yield from _smallest(gone[0], come[0], ignored)
@@ -117,6 +120,10 @@ def _smallest(old: Part, new: Part, ignored: set[Part]) -> Iterator[Site]:
             own = True
     if own:
         yield Site.of(old, new)
+
+
+def _tail(part: Part) -> bytes:
+    return part.document.source[part.children[-1].end : part.end].strip()[:1]
 
 
 def _are_exchanged(steps: Sequence[Step]) -> bool:

@@ -17,7 +17,7 @@ _CONSTANTS = STRINGS | words("""number true false null undefined regex integer f
     boolean_literal null_literal verbatim_string_literal content""")
 _EFFECTS = CALLS | words("""update_expression assignment_expression augmented_assignment_expression await_expression
     yield_expression await yield named_expression postfix_unary_expression""")
-_BODIES = words("""if_statement else_clause for_statement for_in_statement foreach_statement while_statement
+BODIES = words("""if_statement else_clause for_statement for_in_statement foreach_statement while_statement
     do_statement using_statement""")
 _EXITS = words("return_statement throw_statement raise_statement break_statement continue_statement")
 _SPREADS = words("spread_element list_splat dictionary_splat rest_pattern")
@@ -148,7 +148,7 @@ def form(part: Part) -> str:
 
 
 def _outside(part: Part) -> Part:
-    while part.parent.type in (PARENTHESES, "argument", "global_statement"):
+    while part.parent.type in (PARENTHESES, "argument"):
         part = part.parent
     return part
 
@@ -158,7 +158,7 @@ def role(part: Part) -> str:
     part = _outside(part)
     parent = part.parent
     if part.is_statement:
-        return "statement" if parent.type in BLOCKS else "body" if parent.type in _BODIES else "definition"
+        return "statement" if parent.type in BLOCKS else "body" if parent.type in BODIES else "definition"
     if parent.type in CALLS and part.field in ("function", "constructor", "type"):
         return "callee"
     if part.field == "source" or (parent.type in ARGUMENTS and name(parent.parent) == "require"):
@@ -230,7 +230,7 @@ FACETS: dict[str, Callable[[Part], object]] = {
     "used": _is_used,
     "role": role,
     "assigned": _is_target,
-    "parent": lambda part: _home(part).type,
+    "parent": lambda part: _home(part).type.replace("local_function_statement", "method_declaration"),
     "within": _within,
     "next": lambda part: name(other) if (other := part.sibling(1)) else "",
     "previous": lambda part: name(other) if (other := part.sibling(-1)) else "",

@@ -31,6 +31,7 @@ class Import(NamedTuple):
 
 def _is_import(part: Part) -> bool:
     value = facets.core(part)
+    value = value.children[0] if value.type in facets.MEMBERS else value
     declares = part.type.endswith("_declaration") and value.type in facets.CALLS
     return part.type in _IMPORTS or (declares and facets.text(facets.callee(value)) == "require")
 

@@ -84,6 +84,8 @@ class Outline:
             else:
                 todo += new.children
         bound = {*self._in_place, *self.sources.values()}
+        taken.update(outer for part in bound for outer in part.ancestors())
+        bound |= {part for old in self._in_place for part in old.walk() if _is_chosen(part)}
         for part in inner:
             if part not in taken and part not in self._changed and (_is_chosen(part) or facets.is_member_name(part)):
                 if same := next((other for other in by_key[part.key] if other in bound), None):
@@ -104,7 +106,9 @@ class Outline:
         return self._variables[part]
 
     def _fate(self, old: Part, otherwise: str) -> str:
-        return KEPT if old in self._in_place else MOVED if old in self.sources.values() else otherwise
+        if old in self._in_place or old in self.sources.values():
+            return KEPT if old in self._in_place else MOVED
+        return otherwise if self._in_place.isdisjoint(old.ancestors()) else KEPT
 
     def _pattern(self, old: Part, field: str, around: str) -> Pattern:
         if old in self.repeats:

@@ -2,6 +2,7 @@
 
 import collections
 import re
+from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ from jaxcode.edits.rules.writing import Place
 from jaxcode.errors import InputError
 from jaxcode.syntax import languages
 
-_LARGEST = 4000  # bytes of one change; more is new code, and no edit to repeat
+_LARGEST = 600  # tokens that one change drops and adds; more is new code
 _NEARBY = 20
 _MOST_EXAMPLES = 5  # that a rule keeps
 
@@ -62,7 +63,7 @@ class _Lesson:
                 continue  # a rule took it in, with the code around an earlier change
             parts = (*site.olds, *site.news)
             sound = not any(part.raw.has_error or part.parent.type == "ERROR" for part in parts)
-            if site.olds and site.olds[0].parent is not site.olds[0] and sound and _size(site) <= _LARGEST:
+            if site.olds and site.olds[0].parent is not site.olds[0] and sound and _is_small(site):
                 self.drafts += [(draft, excerpts.of_site(site)) for draft in _phrases(site) or [Draft(site)]]
             site.settle()
 
@@ -98,8 +99,10 @@ def _plain(text: str, name: str) -> bytes:
         raise InputError(f"{name}: not valid Unicode ({error.reason})") from None
 
 
-def _size(site: Site) -> int:
-    return max(sum(part.end - part.start for part in side) for side in (site.olds, site.news))
+def _is_small(site: Site) -> bool:
+    """By what it changes, however much it keeps."""
+    old, new = (Counter(token for part in side for token in part.key.split(b"\0")) for side in (site.olds, site.news))
+    return (old - new).total() + (new - old).total() <= _LARGEST
 
 
 def _phrases(site: Site) -> list[Draft | Seen]:
@@ -113,8 +116,9 @@ def _phrases(site: Site) -> list[Draft | Seen]:
     texts = [(old.text.decode(), new.text.decode()) for old, new in pairs]
     shared = all(set(re.findall(r"\w+", old)) & set(re.findall(r"\w+", new)) for old, new in texts)
     names_module = facets.value("within", site.olds[0]) == "require" or site.olds[0].field == "source"
-    seen: list[Draft | Seen] = [each for old, new in texts for _, each in phrases.seen_in(old, new, phrases.STRING)]
-    return seen if shared and not names_module else []
+    seen = [each for old, new in texts for _, each in phrases.seen_in(old, new, phrases.STRING)]
+    wordy = all(any(map(str.isalpha, "".join(each.phrase.old) + each.phrase.new)) for each in seen)
+    return [*seen] if shared and wordy and not names_module else []
 
 
 class Learner:
@@ -240,4 +244,4 @@ def _why_not(lesson: _Lesson) -> str:
         return f"the code that it changes doesn't parse as {lesson.old.syntax.name}"
     if not lesson.sites:
         return "shows no edit to repeat: its sides differ only in layout, or in comments that are added or removed"
-    return "shows no edit to repeat, but new code" if _size(lesson.sites[0]) <= _LARGEST else "its change is too large"
+    return "shows no edit to repeat, but new code" if _is_small(lesson.sites[0]) else "its change is too large"

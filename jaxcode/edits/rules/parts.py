@@ -33,6 +33,8 @@ _INDENT = re.compile(rb"[ \t]*")
 _INDENTS = re.compile(rb"^[ \t]*(?=[^\s*])", re.MULTILINE)
 _START = operator.attrgetter("start")
 
+type Types = frozenset[str]
+
 
 class Part:
     __slots__ = ("_children", "_key", "document", "end", "field", "index", "named", "parent", "raw", "start", "type")
@@ -57,6 +59,7 @@ class Part:
     def _read(self) -> list[Part]:
         found: list[Part] = []
         for number, raw in enumerate(self.raw.children):
+            raw = raw.children[0] if raw.type == "global_statement" else raw  # as it would be in a method
             part = Part(self.document, self, raw, self.raw.field_name_for_child(number) or "", len(found))
             type = part.type
             if type == "," or (type == ";" and "for" not in self.type) or part.start == part.end or raw.is_extra:
@@ -164,11 +167,19 @@ class Document:
             part = part.children[place - 1]
         return part
 
-    def nodes(self, types: frozenset[str], start: int = 0, end: int = languages.MAX_BYTES) -> list[tree_sitter.Node]:
-        """Those of some types that overlap a range, in order."""
-        cursor = tree_sitter.QueryCursor(_query(self.tree.language, types))
+    def nodes(
+        self, types: Types, start: int = 0, end: int = languages.MAX_BYTES, having: Types | None = None
+    ) -> list[tree_sitter.Node]:
+        """Those of some types that overlap a range, in order; with `having`, only those with such a child."""
+        cursor = tree_sitter.QueryCursor(_query(self.tree.language, types, having))
         cursor.set_byte_range(start, end)
-        return sorted(cursor.captures(self.tree.root_node).get("node", ()), key=operator.attrgetter("start_byte"))
+        found = dict.fromkeys(cursor.captures(self.tree.root_node).get("node", ()))
+        return sorted(found, key=operator.attrgetter("start_byte"))
+
+    def parts(self, types: Types, having: Types | None = None) -> Iterator[Part]:
+        for node in self.nodes(types, having=having):
+            inner = self.at(node.start_byte)
+            yield from (part for part in (inner, *inner.ancestors()) if part.raw == node and part.named)
 
     def line_start(self, offset: int) -> int:
         return self.source.rfind(b"\n", 0, offset) + 1
@@ -197,6 +208,12 @@ def indent_of(text: bytes, start: int) -> bytes:
 
 
 @functools.cache
-def _query(language: tree_sitter.Language, types: frozenset[str]) -> tree_sitter.Query:
-    known = (name for name in sorted(types) if language.id_for_node_kind(name, True))
-    return tree_sitter.Query(language, " ".join(f"({name}) @node" for name in known))
+def _query(language: tree_sitter.Language, types: Types, having: Types | None) -> tree_sitter.Query:
+    outer, inner = (
+        [name for name in sorted(own or ()) if language.id_for_node_kind(name, True)] for own in (types, having)
+    )
+    child = f"[{' '.join(f'({name})' for name in inner)}]" if inner else ""
+    try:
+        return tree_sitter.Query(language, " ".join(f"({name} {child}) @node" for name in outer))
+    except tree_sitter.QueryError:  # the grammar allows no such child
+        return _query(language, types, None)

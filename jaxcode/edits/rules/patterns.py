@@ -20,6 +20,7 @@ HOLE, RUN, TOKEN, TREE, JOIN = "hole", "run", "token", "tree", "join"
 SITE, WHOLE = -1, 1000  # the variable of a place's first part; the index of a run as a whole
 FIRM, LEAST = 0.85, 0.15  # a condition this heavy rules a place out, since none is considered below the second
 _MOST_TRIES, _DEEPEST = 200, 8
+_BYTES_A_USE = 1500  # a query reads this many in the time that it takes to look at one use of an anchor
 
 type Bindings = Mapping[int, Sequence[Part]]
 
@@ -138,16 +139,22 @@ class Rule:
             yield from filter(None, map(self.match, self._candidates(document)))
 
     def _candidates(self, document: Document) -> Iterator[Part]:
-        """The parts around each use of the rarest anchor."""
-        source = document.source
-        if not self.anchors:
-            yield from document.root.walk()
-            return
-        seen: set[Part] = set()
-        reach = _DEEPEST + _depth(self.pattern)
-        for token in min(self.anchors, key=lambda tokens: sum(map(source.count, tokens))):
+        """Those around each use of the rarest anchor; or where that is common, those that a query finds."""
+        uses = [sum(map(document.source.count, tokens)) for tokens in self.anchors]
+        if uses and (min(uses) * _BYTES_A_USE < len(document.source) or self.pattern[0].kind != TREE):
+            return self._around(document, self.anchors[uses.index(min(uses))])
+        if self.pattern[0].kind == TREE:
+            inner = next((each.label for each in self.pattern[0].children if each.kind == TREE), "")
+            return document.parts(_with_kin(self.pattern[0].label), _with_kin(inner) | {PARENTHESES} if inner else None)
+        if any(each.values == {"body"} and each.weight >= FIRM and not each.excludes for each in self.conditions):
+            return (part for outer in document.parts(facets.BODIES) for part in outer.children)
+        return document.root.walk()
+
+    def _around(self, document: Document, tokens: Sequence[bytes]) -> Iterator[Part]:
+        seen, reach = set[Part](), _DEEPEST + _depth(self.pattern)
+        for token in tokens:
             start = -1
-            while (start := source.find(token, start + 1)) >= 0:
+            while (start := document.source.find(token, start + 1)) >= 0:
                 leaf = document.tree.root_node.descendant_for_byte_range(start, start + len(token))
                 if leaf and (leaf.end_byte - leaf.start_byte == len(token) or leaf.type in _HOLD_TOKENS):
                     inner = document.at(start)
@@ -158,8 +165,14 @@ class Rule:
                                 yield first
 
 
-KIN = {"lexical_declaration": "variable_declaration", "variable_declaration": "lexical_declaration"}
+# The second is how a C# method parses outside a class.
+_PAIRS = {"lexical_declaration": "variable_declaration", "local_function_statement": "method_declaration"}
+KIN = _PAIRS | {other: one for one, other in _PAIRS.items()}
 _HOLD_TOKENS = FRAGMENTS | COMPOUND | {"string", "string_literal", "regex", "regex_pattern", "verbatim_string_literal"}
+
+
+def _with_kin(type: str) -> frozenset[str]:
+    return frozenset([type, KIN.get(type, type)])
 
 
 def are_kin(one: Part, other: Part) -> bool:

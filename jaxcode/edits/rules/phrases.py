@@ -1,10 +1,11 @@
 """Rules for words: in prose, and inside the strings and comments of code."""
 
+import bisect
 import dataclasses
 import functools
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import regex
 from rapidfuzz.distance import Indel, Prefix
@@ -14,9 +15,7 @@ from jaxcode.edits.snippets import WORD
 from jaxcode.syntax.languages import words
 
 PROSE, VERBATIM, STRING, COMMENT = "prose", "verbatim", "string", "comment"
-_VERBATIM = re.compile(
-    rb"^ *(```+|~~~+).*?(?:^ *\1|\Z)|(`+)[^`]{1,300}?\2|\b\w+://[^\s)>\]]+", re.MULTILINE | re.DOTALL
-)
+_VERBATIM = re.compile(r"^ *(```+|~~~+).*?(?:^ *\1|\Z)|(`+)[^`]{1,300}?\2|\b\w+://[^\s)>\]]+", re.MULTILINE | re.DOTALL)
 _SENTENCE_START = regex.compile(r"(?<=\A\W*|[.!?][\"')\]]*\s+\W*|\n\s*\n\W*|\n\s*(?:[-*+#>]+|\d+\.)\s+)")
 _SPACE = r"[ \t]*(?:\r?\n[ \t]*)?"
 _CONTEXT, _NEAR = 3, 80  # tokens and characters, on each side
@@ -59,10 +58,15 @@ class Phrase:
 
     def changes(self, document: Document) -> Iterator[tuple[int, int, bytes]]:
         """The start, end and new text of each."""
-        for offset, end in regions(document, self.region) if self.may_match(document.source) else ():
+        if not self.may_match(document.source) or bool(document.syntax.grammars) == (self.region in (PROSE, VERBATIM)):
+            return
+        spans = regions(document, self.region) if document.syntax.grammars else [(0, len(document.source))]
+        for offset, end in spans:
             text, done = document.source[offset:end].decode(), 0
+            is_verbatim = _verbatim("" if document.syntax.grammars else text)
             for match in self._pattern.finditer(text):
-                if (change := self._change(text, *match.span())) and change[0] >= done:
+                change = is_verbatim(match.start()) == (self.region == VERBATIM) and self._change(text, *match.span())
+                if change and change[0] >= done:
                     lo, hi, new = change
                     offset += len(text[done:lo].encode())
                     yield offset, (offset := offset + len(text[lo:hi].encode())), new.encode()
@@ -77,7 +81,7 @@ class Phrase:
             following = after.lstrip()[:1]
             if capital and following.islower() and _SENTENCE_START.match(text, lo):
                 return lo, hi + len(trail) + 1, following.upper()
-            if lead and "\n" not in lead and before.strip() and (not trail or "\n" in trail):
+            if lead and "\n" not in lead and before.strip() and ("\n" in trail or not (trail or following.isalnum())):
                 return lo - len(lead), hi, ""
             drops_trail = "\n" not in trail and bool(lead or not before or self.trail == "")
             return lo, hi + len(trail) * drops_trail, "" if lead or trail else self.trail or ""
@@ -118,12 +122,16 @@ def _small(text: str) -> str:
 
 
 def regions(document: Document, region: str) -> list[tuple[int, int]]:
-    if region in (STRING, COMMENT):
-        types = COMMENTS if region == COMMENT else FRAGMENTS - {"escape_sequence"}
-        return [node.byte_range for node in document.nodes(types)] if document.syntax.grammars else []
-    ends = [0, *(end for match in _VERBATIM.finditer(document.source) for end in match.span()), len(document.source)]
-    spans = list(itertools.pairwise(ends))[region == VERBATIM :: 2]
-    return [] if document.syntax.grammars else spans
+    """The comments of code, or the text of its strings."""
+    return [
+        node.byte_range for node in document.nodes(COMMENTS if region == COMMENT else FRAGMENTS - {"escape_sequence"})
+    ]
+
+
+def _verbatim(text: str) -> Callable[[int], bool]:
+    """Tells whether a place in prose is within code or an address."""
+    ends = [end for match in _VERBATIM.finditer(text) for end in (match.start() + (match[0][0] == "`"), match.end())]
+    return lambda place: bisect.bisect(ends, place) % 2 == 1
 
 
 class Seen:
@@ -215,7 +223,9 @@ def seen_in(before: str, after: str, region: str) -> Iterator[tuple[int, Seen]]:
         left = [_small(old[a - 1])] if starts and not gone else old[max(0, a - _CONTEXT) : a]
         seen = Seen(phrase, left, old[b : b + _CONTEXT], starts)
         if region != PROSE:  # a piece of a path or of an address goes with the pieces that touch it
-            touching = (not gap(before, olds, a) and a > 0, not gap(before, olds, b) and b < len(old))
+            touching = (
+                not gap(before, olds, n) and 0 < n < len(old) and old[other] != "`" for n, other in ((a, a - 1), (b, b))
+            )
             seen.needs = [max(need, 2 * touches) for need, touches in zip(seen.needs, touching, strict=True)]
         yield start, seen
 
@@ -229,6 +239,6 @@ def seen_between(old: Document, new: Document) -> Iterator[Seen]:
                 yield from (seen for _, seen in seen_in(before, after, COMMENT))
         return
     before, after = old.source.decode(), new.source.decode()
-    spans = [(len(old.source[:lo].decode()), len(old.source[:hi].decode())) for lo, hi in regions(old, VERBATIM)]
-    inner = {start: seen for start, seen in seen_in(before, after, VERBATIM) if any(a <= start < b for a, b in spans)}
-    yield from (inner.get(start, seen) for start, seen in seen_in(before, after, PROSE))
+    is_verbatim = _verbatim(before)
+    for (start, plain), (_, inner) in zip(*(seen_in(before, after, each) for each in (PROSE, VERBATIM)), strict=True):
+        yield inner if is_verbatim(start) else plain

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from jaxcode.edits.rules import facets, patterns
 from jaxcode.edits.rules.induction import DROPPED, KEPT, MOVED, OPTIONAL, Outline
 from jaxcode.edits.rules.parts import BLOCKS, CONTENT, PARENTHESES, Part
-from jaxcode.edits.rules.patterns import FIRM, RUN, SITE, TOKEN, WHOLE, Condition, Subject
+from jaxcode.edits.rules.patterns import FIRM, HOLE, RUN, SITE, TOKEN, WHOLE, Condition, Subject
 
 SURE, LIKELY, EVEN, UNLIKELY, SLIGHT = 0.97, 0.7, 0.45, 0.25, 0.03
 WORDS = ("text", "name", "owner")
@@ -61,7 +61,9 @@ def is_wrapping(outline: Outline) -> bool:
 
 def _of_site(outline: Outline) -> Weights:
     old, news, weights = outline.site.olds[0], outline.site.news, dict(_OF_SITES)
-    if news and (old.is_statement != news[0].is_statement or (old.type in BLOCKS and news[0] not in outline.twins)):
+    if (
+        news and (old.is_statement != news[0].is_statement or (old.type in BLOCKS and news[0] not in outline.twins))
+    ) or any(part.type == "implicit_type" for new in news for part in new.children):
         weights["parent"] = SURE
     elif old.type == PARENTHESES or (news and news[0].type in ("update_expression", "postfix_unary_expression")):
         weights["parent"] = LIKELY
@@ -91,6 +93,9 @@ def _of_count(outline: Outline, variable: int) -> float:
             if variable == runs[0]:
                 return UNLIKELY if before and not after and gone and facets.is_constant(gone[0]) else SURE
             return UNLIKELY if after else SURE if before else LIKELY
+        middle = [each for tree in own for each in tree.children if each.kind != RUN]
+        if variable in runs and old.type not in BLOCKS and all(each.kind == HOLE and not each.label for each in middle):
+            return LIKELY  # nothing else says where the change is
     return 0.01
 
 

@@ -68,6 +68,14 @@ def test_examples_that_teach_nothing_are_refused(pairs, message):
         edits.learn(pairs)
 
 
+def test_a_small_change_around_much_code_is_learned():
+    body = "  g(1);\n" * 2000
+    assert (
+        learn((f"f(function () {{\n{body}}});", f"f(() => {{\n{body}}});")).apply("h(function (a) {});")
+        == "h((a) => {});"
+    )
+
+
 def test_a_file_with_an_error_elsewhere_is_still_edited():
     assert learn(("f(a);", "g(a);")).apply("\ufefff(1);\nif ((( {\n").startswith("\ufeffg(1);\nif ((( {")
 

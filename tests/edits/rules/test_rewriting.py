@@ -235,6 +235,26 @@ CASES = [
         "if (d) { e(); } else { f(); }",
         "if (d) { e(); } else { f(); }",
     ),
+    (
+        JS,
+        ("res.end(a);", "return res.end(a);"),
+        "function f() { res.end(); return res.end(1); }",
+        "function f() { return res.end(); return res.end(1); }",
+    ),
+    (PY, ("v = '2.2.2'\n", "v = '2.2.3'\n"), "v = '2.2.2'\nw = '2.2.2.2'\n", "v = '2.2.3'\nw = '2.2.2.2'\n"),
+    (
+        CS,
+        ("int F() { return a; }", "int F() => a;"),
+        "class A { public B G(int x) { return x + 1; } }",
+        "class A { public B G(int x) => x + 1; }",
+    ),
+    (
+        CS,
+        ("Foo a = new Foo();", "var a = new Foo();"),
+        "class A { Foo b = new Foo(); void F() { Bar c = new Bar(1); IBar d = new Bar(); } }",
+        "class A { Foo b = new Foo(); void F() { var c = new Bar(1); IBar d = new Bar(); } }",
+    ),
+    (TEXT, ("The `http3` library.", "The `httpx` library."), "Use `http3`, not http3.", "Use `httpx`, not http3."),
     # Parentheses.
     (
         JS,
