@@ -26,10 +26,15 @@ def _change(before: str, after: str) -> tuple[Counter[str], Counter[str]]:
 
 
 def is_made(proposal: Proposal, later: Sequence[Edit]) -> bool:
-    """Whether a later edit of that file took that very statement, and dropped and added at least the same tokens."""
+    """Whether a later edit of that file took that very statement, and gave it that form or made that replacement."""
+    before, after = map(_form, proposal[1:])
     gone, come = _change(*proposal[1:])
-    changes = (_change(*edit[:2]) for edit in later if _form(proposal[1]) in _form(edit.before))
-    return any(gone <= theirs[0] and come <= theirs[1] for theirs in changes)
+    for edit in (edit for edit in later if before in _form(edit.before)):
+        theirs = _change(*edit[:2])
+        replaced = bool(gone and come) and gone <= theirs[0] and come <= theirs[1]
+        if replaced or (gone, come) == theirs or (after not in before and after in _form(edit.after)):
+            return True
+    return False
 
 
 def replayed(past: Sequence[Edit], code: tree.Code) -> Iterator[Proposal]:
@@ -56,9 +61,7 @@ def scored(proposals: Sequence[Proposal], later: Sequence[Edit]) -> dict[str, in
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repositories", nargs="+")
-    parser.add_argument(
-        "--shares", type=float, nargs="+", default=[0.4, 0.6, 0.8], help="of the main line, that is past"
-    )
+    parser.add_argument("--shares", type=float, nargs="+", default=[0.5, 0.75], help="of the main line, that is past")
     parser.add_argument("--threshold", type=float, default=suggesting.LEAST)
     args = parser.parse_args()
     for source in args.repositories:

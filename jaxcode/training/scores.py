@@ -53,8 +53,12 @@ class Evaluation:
     def __str__(self) -> str:
         lines = [self.about]
         for table in self.tables():
-            width = max(len(row[0]) for row in table)
-            lines += ["", *(f"{name:<{width}}" + "".join(f"{cell:>12}" for cell in cells) for name, *cells in table)]
+            first, *rest = (max(map(len, column)) for column in zip(*table, strict=True))
+            lines.append("")
+            for name, *cells in table:
+                lines.append(
+                    name.ljust(first) + "".join(cell.rjust(max(12, n + 2)) for cell, n in zip(cells, rest, strict=True))
+                )
         return "\n".join(lines)
 
 

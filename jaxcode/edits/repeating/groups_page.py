@@ -9,7 +9,7 @@ import numpy as np
 from jaxcode.edits.edit import Edit
 from jaxcode.edits.repeating.grouping import History
 
-_TYPICAL, _GROUPS_A_PAGE, _POINTS, _POINTS_A_GROUP = 3, 150, 1500, 30
+_TYPICAL, _GROUPS_A_PAGE, _POINTS, _POINTS_A_GROUP = 3, 150, 1500, 10
 
 
 def diff_lines(before: str, after: str) -> list[str]:
@@ -20,7 +20,9 @@ def as_text(history: History, most: int) -> str:
     lines = []
     for group in history.groups[:most]:
         commits = len(history.commits(group))
-        lines.append(f"{len(group.members):,} edits{f' in {commits:,} commits' * bool(commits)}:  {group.rule}")
+        lines.append(
+            f"{len(group.members):,} edits{f' in {commits:,} commit' * bool(commits)}{'s' * (commits > 1)}:  {group.rule}"
+        )
         lines += [f"    {line}" for n in group.members[:2] for line in diff_lines(*history.edits[n][:2])] + [""]
     return "".join(line + "\n" for line in lines)
 

@@ -47,7 +47,11 @@ def _rule(value: dict[str, Any]) -> Rule | Phrase:
         for subject, facet, values, weight, excludes in value["conditions"]
     )
     rule = Rule(
-        _trees(Pattern, value["pattern"]), _trees(Template, value["template"]), conditions, value["unit"], value["text"]
+        _trees(Pattern, value["pattern"]),
+        _trees(Template, value["template"]),
+        conditions,
+        value["unit"],
+        str(value["text"]),
     )
     bound = {SITE, None, *(each.variable for each in patterns.flat(rule.pattern))}
     used = {own for each in patterns.flat(rule.template) for own in (each.variable, each.place)}

@@ -1,5 +1,6 @@
 """The places in today's code where a history's recurring edits haven't been made yet."""
 
+import builtins
 import collections
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,16 +11,21 @@ import numpy as np
 from jaxcode.edits.edit import Edit
 from jaxcode.edits.repeating import examples, grouping
 from jaxcode.edits.repeating.grouping import History
-from jaxcode.edits.rules import excerpts
+from jaxcode.edits.rules import excerpts, facets, patterns
 from jaxcode.edits.rules.book import SURE_ENOUGH, Book
 from jaxcode.edits.rules.learning import Learner, Shown
-from jaxcode.edits.rules.parts import Document
+from jaxcode.edits.rules.parts import Document, Part
+from jaxcode.edits.rules.patterns import FIRM, HOLE, JOIN, TOKEN, Rule
+from jaxcode.edits.rules.phrases import Phrase
+from jaxcode.edits.rules.priors import WORDS
 from jaxcode.edits.rules.writing import Place
 from jaxcode.syntax import languages
 from jaxcode.training import locating
 
 LEAST = 0.1  # score
 _WORDS = re.compile(rb"\w+")
+_FEWEST_IN_ONE_COMMIT = 4
+_UNSEEN = 0.6  # the worth of a statement that isn't one of those that were changed before
 _MOST_LEARNED = 40  # edits of a group
 _HALF_LIFE = 0.25  # of a habit, as a share of the history's commits...
 _SHORTEST_HALF_LIFE = 200  # ...or this many
@@ -33,6 +39,7 @@ class Habit(NamedTuple):
     made: int  # times
     passed: int  # times since then that an edit undid it, or left its place as it was
     freshness: float
+    seen: frozenset[str]  # the statements that it was made in
 
 
 class Suggestion(NamedTuple):
@@ -71,38 +78,49 @@ class _Index:
 
 
 def habits(history: History) -> list[Habit]:
-    """The rules that edits of one group follow in at least two commits."""
+    """The rules that edits of one group follow in at least two commits, or many times in one."""
     ages = {commit: age for age, commit in enumerate(reversed(dict.fromkeys(edit.commit for edit in history.edits)))}
     half_life = max(_HALF_LIFE * len(ages), _SHORTEST_HALF_LIFE)
     found: dict[str, tuple[Book, np.ndarray, int]] = {}  # with its centroid and its first edit
-    for group in (group for group in history.groups if len(history.commits(group)) > 1):
+    for group in (group for group in history.groups if _recurs([history.edits[n] for n in group.members])):
         learner, support = Learner(history.edits[group.members[0]].language), collections.defaultdict(list)
         members = sorted(group.members)
         for n in members[:: -(-len(members) // _MOST_LEARNED)]:
             for draft in dict.fromkeys(learner.add(Shown(*history.edits[n][:2]))):
                 support[draft].append(n)
         for draft, own in support.items():
-            if len({history.edits[n].commit for n in own}) > 1:
+            if _recurs([history.edits[n] for n in own]):
                 learner.sharpen(draft, [lesson for lesson, _ in learner.drafts[draft]][:8])
                 entry = learner.entry(draft)
-                if entry.rule.anchors or not entry.rule.may_match(b""):
+                if _is_general(entry.rule):
                     found.setdefault(
                         str(entry), (Book(learner.syntax.name, (entry,)), history.gists[own].mean(0), own[0])
                     )
     books = [book for book, *_ in found.values()]
     made, passed = _records(history.edits, _Index(books), [first for *_, first in found.values()])
-    return [
-        Habit(
-            book,
-            centroid / np.linalg.norm(centroid),
-            commits,
-            len(own),
-            against,
-            0.5 ** (ages[commits[-1]] / half_life),
-        )
-        for (book, centroid, _), own, against in zip(found.values(), made, passed, strict=True)
-        if len(commits := list(dict.fromkeys(edit.commit for edit in own))) > 1
-    ]
+    result = []
+    for (book, centroid, _), own, against in zip(found.values(), made, passed, strict=True):
+        if _recurs(own):
+            commits, seen = list(dict.fromkeys(edit.commit for edit in own)), frozenset(edit.before for edit in own)
+            freshness = 0.5 ** (ages[commits[-1]] / half_life)
+            result.append(Habit(book, centroid / np.linalg.norm(centroid), commits, len(own), against, freshness, seen))
+    return result
+
+
+def _recurs(edits: Sequence[Edit]) -> bool:
+    return len({edit.commit for edit in edits}) > 1 or len(edits) >= _FEWEST_IN_ONE_COMMIT
+
+
+def _is_general(rule: Rule | Phrase) -> bool:
+    """Not the renaming of one variable, nor a list of unrelated names, nor the mere dropping of some code."""
+    if isinstance(rule, Phrase):
+        return True
+    firm = [each for each in rule.conditions if each.weight >= FIRM and each.facet in WORDS]
+    renames = rule.pattern[0].kind == HOLE and [each.kind for each in rule.template] == [TOKEN]
+    writes = any(each.kind in (TOKEN, JOIN) and each.label not in "()" for each in patterns.flat(rule.template))
+    return (
+        bool(rule.anchors) and not renames and all(len(each.values) == 1 for each in firm) and (writes or len(firm) > 1)
+    )
 
 
 def _records(edits: Sequence[Edit], index: _Index, firsts: Sequence[int]) -> tuple[list[list[Edit]], list[int]]:
@@ -110,10 +128,11 @@ def _records(edits: Sequence[Edit], index: _Index, firsts: Sequence[int]) -> tup
     made, passed = [list[Edit]() for _ in firsts], [0] * len(firsts)
     for n, edit in enumerate(edits):
         old, new = (Document(side.encode(errors="replace"), languages.syntax_named(edit.language)) for side in edit[:2])
-        left = dict(index.places(new))
+        alive = [count <= _MOST_PLACES_AN_EDIT * (len(own) + 2) for count, own in zip(passed, made, strict=True)]
+        left = dict(index.places(new, alive))
         for number in left:
             passed[number] += n > firsts[number]
-        for number, places in index.places(old):
+        for number, places in index.places(old, alive):
             if len(places) > len(left.get(number, ())):
                 result = index.books[number].rewrite(old, places).document.source
                 if set(_WORDS.findall(result)) - set(_WORDS.findall(old.source)) <= set(_WORDS.findall(new.source)):
@@ -161,12 +180,32 @@ def suggest(
 
 def _strength(habit: Habit, left: int) -> float:
     followed = habit.made / (habit.made + 2 * habit.passed + left)
-    return followed * habit.freshness * (1 - 0.7 ** (len(habit.commits) - 1))
+    return followed * habit.freshness * (1 - 0.6 ** len(habit.commits))
 
 
 def _proposals(path: str, document: Document, habit: Habit, places: Sequence[Place]) -> Iterator[Suggestion]:
+    """None that needs a variable which the file doesn't have."""
     for place in habit.book.rewrite(document, places).done:
         before, after = excerpts.of_place(document, place)
         lines = [document.source.count(b"\n", 0, offset) + 1 for offset in (place.start, place.end)]
-        if before != after:
-            yield Suggestion(path, lines[0], lines[1], before, after, place.belief, habit, (place.start, place.end))
+        names = (
+            (part for part in Document(after.encode(), document.syntax).root.walk() if _needs_a_binding(part))
+            if place.match
+            else ()
+        )
+        if before != after and all(re.search(rb"\b%s\b" % re.escape(name.text), document.source) for name in names):
+            yield Suggestion(
+                path,
+                lines[0],
+                lines[1],
+                before,
+                after,
+                place.belief * (1 if before in habit.seen else _UNSEEN),
+                habit,
+                (place.start, place.end),
+            )
+
+
+def _needs_a_binding(part: Part) -> bool:
+    builtin = part.document.syntax.offside and hasattr(builtins, part.text.decode())
+    return part.type == "identifier" and not (builtin or facets.is_member_name(part) or facets.is_global(part))

@@ -168,7 +168,7 @@ def _javascript_objects(document: Document, start: int, end: int, place: Place) 
 
 def _is_illegal(part: Part) -> bool:
     if part.type != "lexical_declaration":
-        return False
+        return part.type in ("import_statement", "export_statement") and part.parent.type != "program"
     if facets.role(part) == "body" and part.field != "initializer":
         return True
     if part.children[0].type == "const" and not all(each.child("value") for each in part.children[1:] if each.named):

@@ -96,5 +96,7 @@ class _Describer:
 
 def describe(outline: Outline, conditions: Sequence[Condition]) -> str:
     if marks := outline.marks:
-        return f"'$A' + $B + ...  =>  {marks.opener}$A{marks.hole}$B}}...{marks.closer}"
+        forms = {"+": "'$A' + $B + ...", "%": "'$A%s...' % ($B, ...)", "format": "format '$A{}...' with $B, ..."}
+        old = forms[facets.value("joins", outline.site.olds[0])]
+        return f"{old}  =>  {marks.opener}$A{marks.hole}$B}}...{marks.closer}"
     return str(_Describer(outline, conditions))

@@ -1,7 +1,7 @@
 """The separate changes that an example shows."""
 
-import collections
 import itertools
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -49,7 +49,12 @@ class Site(NamedTuple):
 def whole(site: Site) -> Site:
     while len(site.olds) == 1 and site.homes[0].type not in BLOCKS:
         old = site.olds[0]
-        if not (any(part.type in _DEPENDENT for part in (old, *site.news[:1])) or not old.named or _is_name(old)):
+        if not (
+            any(part.type in _DEPENDENT for part in (old, *site.news[:1]))
+            or not old.named
+            or _is_name(old)
+            or _is_library(old)
+        ):
             break
         site = Site.of(*site.homes)
     return site
@@ -182,7 +187,7 @@ def _joined(one: Site, other: Site) -> Site | None:
 
 
 def _linked(one: Site, other: Site) -> bool:
-    """Whether something moves from one to the other."""
+    """Whether something moves from one to the other, or the second uses a variable that the first brings in."""
 
     def keys(parts: Sequence[Part], left_out: Sequence[Part] = ()) -> set[bytes]:
         return {each.key for part in parts for each in part.walk() if not any(own.holds(each) for own in left_out)}
@@ -191,19 +196,41 @@ def _linked(one: Site, other: Site) -> bool:
         offered = _values(giver.olds) | {part.key for part in giver.olds if part.named and not _is_name(part)}
         return bool((offered & keys(taker.news, giver.news)) - keys(giver.news) - keys(taker.olds, giver.olds))
 
+    def fresh(site: Site) -> set[bytes]:
+        return {each.key for part in site.news for each in part.walk() if facets.is_variable(each)} - keys(site.olds)
+
+    def declared(site: Site) -> set[bytes]:
+        return {each.key for part in site.news for each in part.walk() if each.field in ("left", "name")} & fresh(site)
+
+    if declared(one) & fresh(other) and not _are_alike(one, other):
+        return True
     return moved(one, other) or (not other.holds(one) and moved(other, one))
+
+
+def _is_library(part: Part) -> bool:
+    return facets.role(part) == "receiver" and facets.is_global(part)
 
 
 def _is_name(part: Part) -> bool:
     return facets.is_member_name(part) or (facets.role(part) == "callee" and bool(facets.name(part)))
 
 
-def _signature(site: Site) -> tuple[frozenset[bytes], ...]:
+def _signature(site: Site) -> Counter[tuple[bool, bytes]]:
+    """The tokens that it drops, and those that it adds."""
     old, new = (
-        collections.Counter(token.strip(b",\1") for part in side for token in part.key.split(b"\0"))
-        for side in site[:2]
+        Counter(token.strip(b",\1") for part in side for token in part.key.split(b"\0"))
+        for side in (site.olds, site.news)
     )
-    return frozenset(old - new), frozenset(new - old)
+    return Counter(
+        {(adds, token): n for adds, own in ((False, old - new), (True, new - old)) for token, n in own.items()}
+    )
+
+
+def _are_alike(one: Site, other: Site) -> bool:
+    """Whether both make the same change, leaving aside what one has of the other; or only change tests of equality."""
+    mine, theirs = _signature(one), _signature(other)
+    mine, theirs = mine - theirs if one.holds(other) else mine, theirs - mine if other.holds(one) else theirs
+    return mine.keys() == theirs.keys() or not any(token.strip(b"=!") for _, token in mine + theirs)
 
 
 def _belong_together(one: Site, other: Site) -> bool:
@@ -216,10 +243,8 @@ def _belong_together(one: Site, other: Site) -> bool:
     if firsts[0] is firsts[1]:
         return True
     between = [part for chain in chains for part in chain[: chain.index(meeting)]]
-    signatures = [_signature(one), _signature(other)]
-    alike = any(all(map(frozenset.__le__, *pair)) for pair in (signatures, signatures[::-1]))
-    signs = all(token.strip(b"=!") == b"" for signature in signatures for side in signature for token in side)
-    return not (alike or signs or any(part.type in BLOCKS or facets.sort(part) == "function" for part in between))
+    apart = any(part.type in BLOCKS or facets.sort(part) == "function" for part in between)
+    return not apart and not _are_alike(one, other)
 
 
 def _gathered(sites: Iterable[Site], related: Callable[[Site, Site], bool]) -> list[Site]:

@@ -71,7 +71,7 @@ class Draft:
         weight, subject = min(condition.weight, 0.1) / 2, condition.subject
         if condition.facet in WORDS and condition.weight >= FIRM:
             part = self.outline.bindings[subject.variable][subject.element]
-            gone = self.outline.fates[subject.variable] == DROPPED and facets.sort(part) != "constant"
+            gone = self.outline.fates.get(subject.variable) == DROPPED and facets.sort(part) != "constant"
             weight = condition.weight if gone or not other_anchors else weight
         elif condition.facet in ("role", "parent", "sort") and condition.weight >= LIKELY:
             weight = LIKELY if len(condition.values) == 1 else weight

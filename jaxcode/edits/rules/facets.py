@@ -138,7 +138,7 @@ def sort(part: Part) -> str:
 
 def operator(part: Part) -> Part | None:
     own = part.bare.children
-    return next((each for each in own if each.field.startswith("operator") or each.type in ("not", "!")), None)
+    return next((each for each in own if each.field.startswith("operator") or each.type in ("not", "!", "is")), None)
 
 
 def form(part: Part) -> str:
@@ -165,6 +165,8 @@ def role(part: Part) -> str:
         return "module"
     if part.field == "condition" or (parent.type == "conditional_expression" and part.index == 2 and not part.field):
         return "test"
+    if part.field == "right" and parent.type.startswith("for"):
+        return "sequence of a loop"
     signs = {child.type for child in parent.children[:2]}
     if signs & {"!", "not"} or (signs & {"&&", "||", "and", "or"} and role(parent) == "test"):
         return "test"
@@ -226,7 +228,7 @@ FACETS: dict[str, Callable[[Part], object]] = {
     ),
     "return": lambda part: _has(part, lambda each: each.type == "return_statement", FUNCTIONS),
     "exits": lambda part: any(last.type in _EXITS for last in (part.elements[-1:] if part.type in BLOCKS else [part])),
-    "joins": joins.can_join,
+    "joins": lambda part: (join := joins.of(part)) and join.form,
     "used": _is_used,
     "role": role,
     "assigned": _is_target,

@@ -33,9 +33,12 @@ class Outline:
 
         self.marks = joins.marks(site.olds, site.news)
         if self.marks:
-            left, sign, right = (self._own(part) for part in site.olds[0].children)
-            children = (Pattern(HOLE, left, "left"), Pattern(TOKEN, sign, "+"), Pattern(HOLE, right, "right"))
-            self.pattern: tuple[Pattern, ...] = (Pattern(TREE, self._own(site.olds[0]), site.olds[0].type, children),)
+            old = site.olds[0]
+            children = tuple(
+                Pattern(HOLE, self._own(part), part.field) if part.named else Pattern(TOKEN, self._own(part), part.type)
+                for part in old.children
+            )
+            self.pattern: tuple[Pattern, ...] = (Pattern(TREE, self._own(old), old.type, children),)
             self.template: tuple[Template, ...] = (Template(JOIN, self.pattern[0].variable, " ".join(self.marks)),)
             return
         self._by_key = _by_key(site.olds), _by_key(site.news)

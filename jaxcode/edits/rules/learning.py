@@ -61,10 +61,13 @@ class _Lesson:
         for site in self.sites:
             if any(isinstance(draft, Draft) and draft.site.holds(site) for draft, _ in self.drafts[-_NEARBY:]):
                 continue  # a rule took it in, with the code around an earlier change
-            parts = (*site.olds, *site.news)
-            sound = not any(part.raw.has_error or part.parent.type == "ERROR" for part in parts)
-            if site.olds and site.olds[0].parent is not site.olds[0] and sound and _is_small(site):
-                self.drafts += [(draft, excerpts.of_site(site)) for draft in _phrases(site) or [Draft(site)]]
+            if site.olds and site.olds[0].parent is not site.olds[0] and _is_sound(site) and _is_small(site):
+                drafts = (
+                    draft
+                    for draft in _phrases(site) or [Draft(site)]
+                    if isinstance(draft, Seen) or _is_sound(draft.site)
+                )
+                self.drafts += [(draft, excerpts.of_site(site)) for draft in drafts]
             site.settle()
 
     def is_rebuilt(self, part: Part) -> bool:
@@ -97,6 +100,10 @@ def _plain(text: str, name: str) -> bytes:
         return text.removeprefix("\ufeff").replace("\r\n", "\n").encode()
     except UnicodeEncodeError as error:
         raise InputError(f"{name}: not valid Unicode ({error.reason})") from None
+
+
+def _is_sound(site: Site) -> bool:
+    return not any(part.statement().raw.has_error or part.parent.type == "ERROR" for part in (*site.olds, *site.news))
 
 
 def _is_small(site: Site) -> bool:

@@ -10,6 +10,7 @@ import bisect
 import collections
 import functools
 import itertools
+import json
 import operator
 import re
 from collections.abc import Iterator
@@ -209,10 +210,10 @@ def indent_of(text: bytes, start: int) -> bytes:
 
 @functools.cache
 def _query(language: tree_sitter.Language, types: Types, having: Types | None) -> tree_sitter.Query:
-    outer, inner = (
-        [name for name in sorted(own or ()) if language.id_for_node_kind(name, True)] for own in (types, having)
-    )
-    child = f"[{' '.join(f'({name})' for name in inner)}]" if inner else ""
+    outer = [name for name in sorted(types) if language.id_for_node_kind(name, True)]
+    inner = [f"({name})" for name in having or () if language.id_for_node_kind(name, True)]
+    inner += [json.dumps(name) for name in having or () if language.id_for_node_kind(name, False)]
+    child = f"[{' '.join(inner)}]" if inner else ""
     try:
         return tree_sitter.Query(language, " ".join(f"({name} {child}) @node" for name in outer))
     except tree_sitter.QueryError:  # the grammar allows no such child

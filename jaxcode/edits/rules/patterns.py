@@ -14,7 +14,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from jaxcode.edits.rules import facets
-from jaxcode.edits.rules.parts import COMPOUND, FRAGMENTS, PARENTHESES, QUOTE, Document, Part
+from jaxcode.edits.rules.parts import COMPOUND, FRAGMENTS, PARENTHESES, QUOTE, STRINGS, Document, Part
 
 HOLE, RUN, TOKEN, TREE, JOIN = "hole", "run", "token", "tree", "join"
 SITE, WHOLE = -1, 1000  # the variable of a place's first part; the index of a run as a whole
@@ -37,7 +37,7 @@ class Pattern(NamedTuple):
 class Template(NamedTuple):
     """A hole or a run is copied. A tree that has a variable is that part, changed inside.
 
-    A join is one string made of a chain of `+`; its label has the marks of such a string.
+    A join is one string made of a chain of `+` or of a format; its label has the marks of such a string.
     """
 
     kind: str
@@ -94,6 +94,11 @@ class Rule:
         return sum(each.kind in (TOKEN, TREE) for each in flat(self.pattern))
 
     @functools.cached_property
+    def duplicates(self) -> bool:
+        copied = [each.variable for each in flat(self.template) if each.kind in (HOLE, RUN)]
+        return len(copied) > len(set(copied))
+
+    @functools.cached_property
     def _weighty(self) -> list[Condition]:
         return sorted((each for each in self.conditions if each.weight >= 0.1), key=lambda each: -each.weight)
 
@@ -144,8 +149,7 @@ class Rule:
         if uses and (min(uses) * _BYTES_A_USE < len(document.source) or self.pattern[0].kind != TREE):
             return self._around(document, self.anchors[uses.index(min(uses))])
         if self.pattern[0].kind == TREE:
-            inner = next((each.label for each in self.pattern[0].children if each.kind == TREE), "")
-            return document.parts(_with_kin(self.pattern[0].label), _with_kin(inner) | {PARENTHESES} if inner else None)
+            return document.parts(_with_kin(self.pattern[0].label), _telling_child(self.pattern[0]))
         if any(each.values == {"body"} and each.weight >= FIRM and not each.excludes for each in self.conditions):
             return (part for outer in document.parts(facets.BODIES) for part in outer.children)
         return document.root.walk()
@@ -173,6 +177,15 @@ _HOLD_TOKENS = FRAGMENTS | COMPOUND | {"string", "string_literal", "regex", "reg
 
 def _with_kin(type: str) -> frozenset[str]:
     return frozenset([type, KIN.get(type, type)])
+
+
+def _telling_child(tree: Pattern) -> frozenset[str] | None:
+    """The types of which a match must have a child. The sign of an assignment is no single node."""
+    signs = [each.label for each in tree.children if each.kind == TOKEN and "assignment" not in tree.label]
+    inner = [each.label for each in tree.children if each.kind == TREE]
+    if inner:
+        return _with_kin(inner[0]) | {PARENTHESES}
+    return frozenset(signs[:1]) if signs and tree.label not in STRINGS else None
 
 
 def are_kin(one: Part, other: Part) -> bool:

@@ -42,6 +42,13 @@ def _guards(outline: Outline) -> Iterator[Condition]:
         if fate == MOVED and len(parts) > 1 and parts[0].parent.is_list and not parts[0].is_statement:
             # One element alone may mean something else, as in `Array(4)` and `(4)`.
             yield Condition(Subject(variable, WHOLE), "count", frozenset("1"), LIKELY, excludes=True)
+        if (
+            fate == KEPT
+            and parts
+            and parts[0].parent.type in facets.ARGUMENTS
+            and _of_count(outline, variable) == UNLIKELY
+        ):
+            yield Condition(Subject(variable, WHOLE), "count", frozenset("0"), SURE, excludes=True)
         if fate == OPTIONAL:
             yield Condition(Subject(variable), "type", frozenset(["", "identifier"]), SURE)
             yield Condition(Subject(variable), "used", frozenset([""]), SURE)
@@ -69,8 +76,10 @@ def _of_site(outline: Outline) -> Weights:
         weights["parent"] = LIKELY
     if news and facets.sort(news[0]) == "variable" and b"?." not in news[0].text:  # it can be assigned to as well
         weights["assigned"] = SLIGHT
+    if [each.kind for each in outline.template] == [HOLE] and facets.role(old) in ("test", "sequence of a loop"):
+        weights["role"] = SURE  # what is unwrapped there may be needed elsewhere
     if outline.marks:
-        weights["joins"] = SURE
+        weights |= {"joins": SURE} | ({"name": SURE} if old.type in facets.CALLS else {})
     if facets.sort(old) == "function" or facets.role(old) == "module":
         weights["role"] = 0.3 if facets.sort(old) == "function" else SURE
     if is_wrapping(outline):
@@ -109,7 +118,7 @@ def _of_part(outline: Outline, variable: int, part: Part, in_run: bool) -> Weigh
     elif tied:
         pass
     elif facets.is_member_name(part) and (fate == KEPT or part.parent.type in facets.MEMBERS):
-        weights["text"] = SURE
+        weights["text"] = UNLIKELY if outline.repeats and facets.role(part.parent) != "callee" else SURE
     elif any(
         old is part and facets.is_member_name(new) and facets.is_identifier(part) and part in outline.site.olds
         for new, old in outline.sources.items()
@@ -119,6 +128,7 @@ def _of_part(outline: Outline, variable: int, part: Part, in_run: bool) -> Weigh
         weights |= _of_call(part) | {"type": SURE}
     elif role == "receiver" and not outline.repeats:
         weights |= {"text": SURE} if facets.is_namespace(part) else {"library": SURE, "text": 0.08}
+        weights |= {"name": SURE} if part.type in facets.CALLS and facets.is_global(facets.callee(part)) else {}
     elif part.parent in outline.site.olds and _changes_meaning(outline):
         weights |= {"text": SURE} if facets.sort(part) == "constant" else {}
         weights |= {"name": LIKELY} if part.children and facets.name(part) else {}
@@ -208,6 +218,7 @@ def anchors(outline: Outline, own: list[Condition]) -> int:
     gone = [each for each in tokens if not outline.uses[each.variable]]
     operators = [each for each in own if each.facet == "sort" and each.weight >= FIRM]
     in_body = is_wrapping(outline) and facets.role(outline.site.olds[0]) == "body"
+    in_body |= outline.site.olds[0].type.endswith("_clause")  # its keyword tells
     marks = any(each.label not in _MERE_BRACKETS for each in gone) or (gone and len(tokens) == len(gone))
     return len({each.subject for each in own if tells(each)}) + bool(marks or outline.repeats or in_body or operators)
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from jaxcode.edits.rules import facets, joins
-from jaxcode.edits.rules.parts import BLOCKS, COMMENTS, CONTENT, PARENTHESES, STRINGS, Document, Part, indent_of
+from jaxcode.edits.rules.parts import BLOCKS, COMMENTS, PARENTHESES, STRINGS, Document, Part, indent_of
 from jaxcode.edits.rules.patterns import HOLE, JOIN, RUN, TOKEN, TREE, Match, Rule, Template
 
 _DELIMITED = (PARENTHESES, "argument", "template_substitution", "interpolation")
@@ -18,6 +18,7 @@ _MAY_COMMENT = re.compile(rb"//|/\*|#")
 _REST_OF_LINE = re.compile(rb"[ \t]*(\r?\n|\Z)?")
 _ONE_REMARK = re.compile(rb",?\s*(?://|#)")
 _RECENT = 8
+_MOST_DOUBLINGS = 3  # nested rules that each write a hole twice
 _LEVELS = re.compile(rb"\n(\t*)")
 
 
@@ -105,6 +106,8 @@ class Writer:
             number += 1
             if place.start >= start and place.end <= end and place not in self._open:
                 if self._open and place.start == place.end and place.start in (start, end):
+                    continue
+                if sum(bool(each.rule and each.rule.duplicates) for each in self._open) > _MOST_DOUBLINGS:
                     continue
                 lo, hi = self._extent(place, start, end)
                 self._verbatim(start, lo)
@@ -303,14 +306,19 @@ class Writer:
 
     def _join(self, chain: Part, marks: joins.Marks) -> None:
         """Outside JavaScript a hole's colon has a meaning, so parentheses stay; and the chain's own quote is safe."""
-        quote = next(each for each in joins.operands(chain) if each.type in STRINGS).text[:1].decode()
-        opener, closer = (re.sub("['\"]", quote, mark) for mark in marks[:2])
+        join = joins.of(chain)
+        assert join
+        opener, closer = (re.sub("['\"]", join.quote.decode(), mark) for mark in marks[:2])
         self.out += opener.encode()
-        for piece in joins.pieces(chain):
-            inner = piece.bare if closer == "`" else piece
-            self.out += marks.hole.encode() * (piece.type != CONTENT)
-            self._copy(inner.start, inner.end)
-            self.out += b"}" * (piece.type != CONTENT)
+        for piece in join.pieces:
+            if isinstance(piece, slice):
+                self._copy(piece.start, piece.stop)
+            else:
+                inner = piece.bare if closer == "`" else piece
+                guarded = closer != "`" and inner.type in ("conditional_expression", "lambda")
+                self.out += marks.hole.encode() + b"(" * guarded
+                self._copy(inner.start, inner.end)
+                self.out += b")" * guarded + b"}"
         self.out += closer.encode()
 
     def _hole(self, template: Template, parts: Sequence[Part], delimited: bool) -> None:
