@@ -30,6 +30,7 @@ class Function:
     size: int  # in words and marks, comments aside
     shape: bytes  # equal for functions that differ only in layout, comments, quotes and the names of variables
     span: tuple[int, int]  # in the file's UTF-8
+    untyped_size: int  # without annotations; 0 for a stub, whose body is `...`
 
 
 @functools.cache
@@ -39,6 +40,8 @@ def _query(grammar: tree_sitter.Language, language: Language) -> tree_sitter.Que
 
     docstring = "(expression_statement . (string) . ) @comment"
     unread = f"[{any_of(language.comments)}] @comment {docstring}"
+    if types := any_of(frozenset(["type" if language.offside else "type_annotation"])):
+        unread += f" {types} @type"
     return tree_sitter.Query(grammar, f"[{any_of(language.functions)}] @function {unread} (identifier) @name")
 
 
@@ -48,6 +51,7 @@ def functions(code: str, language: Language, max_bytes: int = 1 << 30) -> list[F
     tree = parse(source, language)
     found = tree_sitter.QueryCursor(_query(tree.language, language)).captures(tree.root_node)
     marks = sorted((*node.byte_range, kind) for kind in ("comment", "name") for node in found.get(kind, ()))
+    untyped = sorted([*marks, *((*node.byte_range, "comment") for node in found.get("type", ()))], key=_outer_first)
     result = []
     for node in sorted(found.get("function", ()), key=lambda node: node.start_byte):
         if node.has_error or node.end_byte - node.start_byte > max_bytes:
@@ -59,10 +63,16 @@ def functions(code: str, language: Language, max_bytes: int = 1 << 30) -> list[F
         shape = hashlib.blake2b(b" ".join(tokens), digest_size=12).digest()
         text = (head + source[start : node.end_byte]).decode()
         lines = node.start_point.row + 1, node.end_point.row + 1
-        result.append(Function(name, text, *lines, len(tokens), shape, node.byte_range))
+        bare = _normal_form(source, start, node.end_byte, untyped) if "type" in found else tokens
+        size = 0 if bare[-4:] == [b":", b".", b".", b"."] else len(bare)
+        result.append(Function(name, text, *lines, len(tokens), shape, node.byte_range, size))
     if tree.root_node.has_error and not result:
         raise InputError("a syntax error leaves no function whole")
     return result
+
+
+def _outer_first(mark: tuple[int, int, str]) -> tuple[int, int, str]:
+    return mark[0], -mark[1], mark[2]
 
 
 def _name(function: tree_sitter.Node) -> str:

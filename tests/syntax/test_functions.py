@@ -30,3 +30,9 @@ def test_shape_ignores_names_layout_and_comments_only():
         assert shape(f"function f(a, b) {{ return {other}; }}") != original
     assert shape('def f(a):\n  "Doc."\n  return a.x', PYTHON) == shape("def g(b):\n    return b.x", PYTHON)
     assert shape("def f(a):\n  return a.x", PYTHON) != shape("def f(a):\n  return a.y", PYTHON)
+
+
+def test_types_and_stubs_add_nothing_to_the_untyped_size():
+    code = "def f(a): return a\ndef g(a: dict[str, list[int]]) -> int: return a\ndef h(a, b, c) -> int:\n    'Doc.'\n    ...\n"
+    plain, typed, stub = functions(code, PYTHON)
+    assert typed.untyped_size <= plain.size + 3 < typed.size and stub.untyped_size == 0

@@ -85,7 +85,7 @@ def _read(file: SourceFile, topics: bool) -> bytes:
                 [
                     each.name,
                     *place,
-                    each.size,
+                    each.untyped_size,
                     digest_of(each.code, file.language),
                     len(shape.places),
                     len(topic.places),
