@@ -45,7 +45,7 @@ def join(peers: Peers) -> None:
             coordinator_bind_address=peers.coordinator if private else None,
             initialization_timeout=_JOINING,
             heartbeat_timeout_seconds=_HEARTBEAT,
-            shutdown_timeout_seconds=_PATIENCE,
+            shutdown_timeout_seconds=_HEARTBEAT,  # all end together, unless one has failed by itself
         )
     except (ValueError, RuntimeError) as error:
         raise InputError(f"couldn't join the other processes: {error}") from None

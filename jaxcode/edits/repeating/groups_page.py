@@ -19,10 +19,9 @@ def diff_lines(before: str, after: str) -> list[str]:
 def as_text(history: History, most: int) -> str:
     lines = []
     for group in history.groups[:most]:
-        commits = len(history.commits(group))
-        lines.append(
-            f"{len(group.members):,} edits{f' in {commits:,} commit' * bool(commits)}{'s' * (commits > 1)}:  {group.rule}"
-        )
+        count = len(history.commits(group))
+        commits = f" in {count:,} commit{'s' * (count > 1)}" if count else ""
+        lines.append(f"{len(group.members):,} edits{commits}:  {group.rule}")
         lines += [f"    {line}" for n in group.members[:2] for line in diff_lines(*history.edits[n][:2])] + [""]
     return "".join(line + "\n" for line in lines)
 

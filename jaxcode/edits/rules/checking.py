@@ -26,8 +26,9 @@ class Rewritten(NamedTuple):
 def rewrite(document: Document, chosen: Sequence[Place]) -> Rewritten:
     """A result that doesn't hold together is enclosed, which shows which of its holes need parentheses of their own.
     Then it is tried with those alone, and then with both. Inner places are settled first."""
-    originals = {dataclasses.replace(place): place for place in chosen}
-    tries, refused, probing = dict.fromkeys(originals, 0), list[Place](), set[Place]()
+    refused = [place for place in chosen if _would_leave_its_block(document, place)]
+    originals = {dataclasses.replace(place): place for place in chosen if place not in refused}
+    tries, probing = dict.fromkeys(originals, 0), set[Place]()
     for _ in range(_MOST_ROUNDS):
         if not tries:
             break
@@ -50,6 +51,12 @@ def rewrite(document: Document, chosen: Sequence[Place]) -> Rewritten:
                 refused.append(originals[place])
                 del tries[place]
     return Rewritten(document, [], list(chosen))
+
+
+def _would_leave_its_block(document: Document, place: Place) -> bool:
+    """In `if a: b`, a second line would be no part of the `if`."""
+    several = place.rule is not None and len(place.rule.template) > 1
+    return several and document.syntax.offside and not document.starts_line(place.start)
 
 
 def _innermost(places: set[Place]) -> set[Place]:

@@ -112,7 +112,11 @@ class Draft:
 
 
 def _borrows(outline: Outline, wider: Site) -> bool:
-    """Whether the new code uses a variable from just outside the change."""
+    """Whether the new code uses a variable from just outside the change, or leaves out a type that is given there."""
+    gone = {part.key for old in outline.site.olds for part in old.walk() if part.field == "type"}
+    gone -= {part.key for new in outline.site.news for part in new.walk()}
+    if any(part.field == "type" and part.key in gone for part in (*wider.olds[0].children, *wider.homes[0].children)):
+        return True
     copied = {part for new in (*outline.kept, *outline.sources) for part in new.walk()}
     fresh = {part.key for new in outline.site.news for part in new.walk() if part not in copied and _is_value(part)}
     return any(part.key in fresh for old in wider.olds for part in old.children if facets.is_variable(part))

@@ -68,10 +68,11 @@ def is_wrapping(outline: Outline) -> bool:
 
 def _of_site(outline: Outline) -> Weights:
     old, news, weights = outline.site.olds[0], outline.site.news, dict(_OF_SITES)
-    if (
-        news and (old.is_statement != news[0].is_statement or (old.type in BLOCKS and news[0] not in outline.twins))
-    ) or any(part.type == "implicit_type" for new in news for part in new.children):
-        weights["parent"] = SURE
+    recast = news and (
+        old.is_statement != news[0].is_statement or (old.type in BLOCKS and news[0] not in outline.twins)
+    )
+    if recast or any(part.type == "implicit_type" for new in news for part in new.children):  # no field can be `var`
+        weights["parent"] = SLIGHT if facets.role(old) == "statement" else SURE
     elif old.type == PARENTHESES or (news and news[0].type in ("update_expression", "postfix_unary_expression")):
         weights["parent"] = LIKELY
     if news and facets.sort(news[0]) == "variable" and b"?." not in news[0].text:  # it can be assigned to as well
@@ -217,10 +218,12 @@ def anchors(outline: Outline, own: list[Condition]) -> int:
     tokens = [each for each in patterns.flat(outline.pattern) if each.kind == TOKEN]
     gone = [each for each in tokens if not outline.uses[each.variable]]
     operators = [each for each in own if each.facet == "sort" and each.weight >= FIRM]
-    in_body = is_wrapping(outline) and facets.role(outline.site.olds[0]) == "body"
-    in_body |= outline.site.olds[0].type.endswith("_clause")  # its keyword tells
+    old = outline.site.olds[0]
+    by_keyword = old.type.endswith("_clause") or (is_wrapping(outline) and facets.role(old) == "body")
     marks = any(each.label not in _MERE_BRACKETS for each in gone) or (gone and len(tokens) == len(gone))
-    return len({each.subject for each in own if tells(each)}) + bool(marks or outline.repeats or in_body or operators)
+    return len({each.subject for each in own if tells(each)}) + bool(
+        marks or outline.repeats or by_keyword or operators
+    )
 
 
 def tightened(outline: Outline, own: list[Condition]) -> list[Condition]:

@@ -424,6 +424,19 @@ CASES = [
         "function f() { if (p) { return 1; } else { return g(); } }",
         "function f() { return p ? 1 : g(); }",
     ),
+    (PY, ("save(a)\n", "save(a)\nflush(a)\n"), "if x: save(b)\nsave(c)\n", "if x: save(b)\nsave(c)\nflush(c)\n"),
+    (
+        CS,
+        ("Foo a = new Foo();", "Foo a = new();"),
+        "class A { List<B> c = new List<B>(1); object d = new Foo(); }",
+        "class A { List<B> c = new(1); object d = new Foo(); }",
+    ),
+    (
+        CS,
+        ("foreach (T a in b) F();", "foreach (var a in b) F();"),
+        "class A { void G() { foreach (T c in d) H(); } }",
+        "class A { void G() { foreach (var c in d) H(); } }",
+    ),
     # Imports.
     (
         PY,
