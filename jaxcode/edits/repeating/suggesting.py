@@ -99,11 +99,13 @@ def habits(history: History) -> list[Habit]:
     books = [book for book, *_ in found.values()]
     made, passed = _records(history.edits, _Index(books), [first for *_, first in found.values()])
     result = []
-    for (book, centroid, _), own, against in zip(found.values(), made, passed, strict=True):
-        if _recurs(own):
-            commits, seen = list(dict.fromkeys(edit.commit for edit in own)), frozenset(edit.before for edit in own)
+    for (book, centroid, _), edits, against in zip(found.values(), made, passed, strict=True):
+        if _recurs(edits):
+            commits, seen = list(dict.fromkeys(edit.commit for edit in edits)), frozenset(edit.before for edit in edits)
             freshness = 0.5 ** (ages[commits[-1]] / half_life)
-            result.append(Habit(book, centroid / np.linalg.norm(centroid), commits, len(own), against, freshness, seen))
+            result.append(
+                Habit(book, centroid / np.linalg.norm(centroid), commits, len(edits), against, freshness, seen)
+            )
     return result
 
 

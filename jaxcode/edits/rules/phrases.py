@@ -35,6 +35,7 @@ class Phrase:
     lead: str | None = None  # the gaps around the new text, where the example changes them
     trail: str | None = None
     any_case: bool = False  # of the first letter, which the new text then follows
+    capitalises: bool = False  # the next word, which now starts a sentence
 
     def __str__(self) -> str:
         old = " ".join(self.old)
@@ -88,11 +89,14 @@ class Phrase:
         around = text[max(0, hi - len(new) - len(lead)) : lo + len(new) + len(trail)]
         if len(new) >= hi - lo and new in around:  # the change is made already
             return None
+        first, end = after.lstrip()[:1], hi + len(trail) + 1
+        ends_sentence = self.capitalises and first.islower()
         if self.lead is not None and "\n" not in lead:
             lo, new = lo - len(lead), self.lead + new
-        if self.trail is not None and "\n" not in trail:
-            hi, new = hi + len(trail), new + self.trail
-        return lo, hi, new
+        gap = trail if self.trail is None or "\n" in trail else self.trail
+        if ends_sentence:
+            return lo, end, new + gap + first.upper()
+        return (lo, hi, new) if gap == trail else (lo, end - 1, new + gap)
 
 
 def _spelled(tokens: Sequence[str], any_case: bool) -> str:
@@ -148,7 +152,11 @@ class Seen:
         elif starts_sentence and not phrase.old:
             self.needs = [1, 0]
         else:
-            self.needs = [int(before or not after), int(after or not before)] if spelled else [1, 1]
+            self.needs = (
+                [int(before or not after), int(after or not before)]
+                if spelled
+                else [int(not (after and phrase.capitalises)), 1]
+            )
 
     def merge(self, other: "Seen") -> bool:
         """Unless the two would have nothing left to go by."""
@@ -206,7 +214,8 @@ def seen_in(before: str, after: str, region: str) -> Iterator[tuple[int, Seen]]:
 
     for a, b, c, d in _blocks(old, new):
         start = olds[a].start() if a < len(olds) else len(before)
-        if b - a > 1 and d > c and _capital(old[b - 1]) == new[d - 1] != old[b - 1]:  # it now starts the sentence
+        capitalises = b - a > 1 and d > c and _capital(old[b - 1]) == new[d - 1] != old[b - 1]
+        if capitalises:
             b, d = b - 1, d - 1
         gone, text = old[a:b], " ".join(after[news[c].start() : news[d - 1].end()].split()) if d > c else ""
         any_case = bool(gone) and gone[0][0].isalpha() and "".join(gone).lower() != "".join(new[c:d]).lower()
@@ -218,7 +227,7 @@ def seen_in(before: str, after: str, region: str) -> Iterator[tuple[int, Seen]]:
             lead if not gone or (text and lead != gap(before, olds, a)) else None,
             trail if trail != gap(before, olds, b) or not (text or gap(before, olds, b)) else None,
         )
-        phrase = Phrase(region, tuple(gone), text, (), (), *gaps, any_case and region in (PROSE, COMMENT))
+        phrase = Phrase(region, tuple(gone), text, (), (), *gaps, any_case and region in (PROSE, COMMENT), capitalises)
         starts = a > 0 and bool(_SENTENCE_START.match(before, olds[a - 1].start()))
         left = [_small(old[a - 1])] if starts and not gone else old[max(0, a - _CONTEXT) : a]
         seen = Seen(phrase, left, old[b : b + _CONTEXT], starts)

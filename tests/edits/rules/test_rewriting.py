@@ -490,6 +490,18 @@ CASES = [
     # Prose.
     (
         TEXT,
+        ("It rained; however, we left.", "It rained. However, we left."),
+        "It snowed; however, no.",
+        "It snowed. However, no.",
+    ),
+    (
+        TEXT,
+        ("It rained, whereupon we left.", "It rained. We left."),
+        "It fell, whereupon\nthey ran.",
+        "It fell.\nThey ran.",
+    ),
+    (
+        TEXT,
         ("We utilize a tool.", "We use a tool."),
         "Utilize it; they utilize\nthem, `utilize` and utilizes.",
         "Use it; they use\nthem, `utilize` and utilizes.",
