@@ -10,7 +10,7 @@ from hypothesis import settings
 os.environ["JAX_PLATFORMS"] = "cpu"
 os.environ["JAX_NUM_CPU_DEVICES"] = "8"
 # Tests spend most of their time compiling, and all their processes compile much the same.
-os.environ["XLA_FLAGS"] = "--xla_backend_optimization_level=1"
+os.environ["JAX_DISABLE_MOST_OPTIMIZATIONS"] = "1"
 os.environ["JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS"] = "0.1"
 ROOT = Path(__file__).parents[1]
 

@@ -8,7 +8,7 @@ from jaxcode.training.run import Run
 
 
 def test_quickstart_learns_without_node_and_names_its_report(tmp_path):
-    environment = os.environ | {"PATH": "", "JAX_NUM_CPU_DEVICES": "1"}
+    environment = os.environ | {"PATH": "", "JAX_NUM_CPU_DEVICES": "1", "JAX_DISABLE_MOST_OPTIMIZATIONS": "0"}
     command = [sys.executable, "-m", "jaxcode", "train", "quickstart"]
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

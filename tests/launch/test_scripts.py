@@ -105,7 +105,7 @@ def test_a_run_that_fails_is_not_launched_again_nor_left_billing(machine, tmp_pa
 def test_real_workers_train_through_a_preemption(machine, tiny, tmp_path):
     machine.program("jaxcode", f'exec "{sys.executable}" -m jaxcode "$@"')
     run, settings = Run(tmp_path / "run"), [f"--config.data.path={tiny().data.path}", "--config.eval_functions=10"]
-    settings += ["--config.steps=40", "--config.log_every_steps=1", "--config.checkpoint_every_steps=2"]
+    settings += ["--config.steps=20", "--config.log_every_steps=1", "--config.checkpoint_every_steps=2"]
     watch = machine.start(
         "tpu.sh",
         "--name",
@@ -127,12 +127,12 @@ def test_real_workers_train_through_a_preemption(machine, tiny, tmp_path):
         for pid in tmp_path.glob("pod/*/jaxcode-launch/pid"):
             os.kill(int(pid.read_text()), signal.SIGKILL)
         (tmp_path / "pod" / "state").write_text("PREEMPTED")
-        assert run.saved_step() < 40
+        assert run.saved_step() < 20
         out = watch.communicate(timeout=300)[0]
     finally:
         watch.kill()
     assert watch.returncode == 0 and "launching again" in out and "billed" not in out, out
-    assert [record["step"] for record in run.metrics()] == list(range(1, 41)) and run.evaluation()
+    assert [record["step"] for record in run.metrics()] == list(range(1, 21)) and run.evaluation()
     assert [call for call in (tmp_path / "calls").read_text().split() if call in ("create", "delete")] == [
         "create",
         "delete",

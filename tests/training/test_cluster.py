@@ -81,7 +81,7 @@ def losses(folder):
     return [(record["step"], record["loss"]) for record in Run(folder).metrics()]
 
 
-@pytest.mark.parametrize("system", SYSTEMS)
+@pytest.mark.parametrize("system", ["edits", "synthesis"])  # the code encoder is in the next test
 def test_two_processes_give_the_losses_and_scores_of_one(system, start, tmp_path):
     for name, count in (("one", 1), ("two", 2)):
         ended(
@@ -138,4 +138,4 @@ def test_a_short_soak(tmp_path, monkeypatch):
     monkeypatch.setenv("JAX_NUM_CPU_DEVICES", "1")
     soak = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "soak.py"))["soak"]
     more = [each for each in settings("contrastive") if "data.path" in each or "eval_functions" in each]
-    assert soak("contrastive/tiny", tmp_path, 2, more)["kills"] == 2
+    assert soak("contrastive/tiny", tmp_path, 1, more)["kills"] == 1

@@ -63,6 +63,7 @@ def test_a_damaged_newest_checkpoint_is_set_aside(train, tmp_path):
     assert code == 2 and "no checkpoint can be read" in err and Run(whole).saved_step() == 4
 
 
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")  # of writes that Orbax abandons
 def test_a_full_disk_is_an_error_that_loses_nothing(train, tmp_path, monkeypatch):
     limits, add = resource.getrlimit(resource.RLIMIT_FSIZE), loop.Meter.add
 
