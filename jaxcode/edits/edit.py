@@ -20,3 +20,7 @@ class Edit(NamedTuple):
 
 
 UNCHANGED = "unchanged"  # the label of code that no fixer touches
+
+
+def diff_lines(before: str, after: str) -> list[str]:
+    return [mark + line for mark, text in (("- ", before), ("+ ", after)) for line in text.splitlines()]

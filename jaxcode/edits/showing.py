@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterator
 
 from jaxcode.edits.data import records
+from jaxcode.edits.edit import diff_lines
 from jaxcode.training.datasets import Dataset, Histogram
 
 
@@ -22,8 +23,7 @@ def samples(dataset: Dataset, count: int) -> Iterator[str]:
     for number in itertools.islice(range(len(stored)), count):
         edit = records.edits_of(stored[number])[0]
         where = " ".join(filter(None, (edit.project, edit.commit[:10], edit.path, edit.label)))
-        lines = (mark + line for mark, text in (("- ", edit.before), ("+ ", edit.after)) for line in text.splitlines())
-        yield "\n".join([f"--- {where}", *lines])
+        yield "\n".join([f"--- {where}", *diff_lines(edit.before, edit.after)])
 
 
 def histogram(dataset: Dataset) -> Histogram:

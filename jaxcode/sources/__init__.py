@@ -82,9 +82,16 @@ def of_file(path: Path) -> SourceFile:
         raise InputError(f"{path}: no such file or folder")
     if not (language := languages.of_path(path)) or path.is_dir():
         raise InputError(f"{path}: not a JavaScript, TypeScript or Python file")
-    if path.stat().st_size > languages.MAX_BYTES:
+    return SourceFile("", str(path), language.name, contents(path))
+
+
+def contents(path: str | Path) -> bytes:
+    """Of a file that isn't too large to parse."""
+    with open(path, "rb") as file:  # noqa: PTH123 (most files of a tree are only glanced at, so a path object counts)
+        data = file.read(languages.MAX_BYTES + 1)
+    if len(data) > languages.MAX_BYTES:
         raise InputError(f"{path}: larger than the limit of {languages.MAX_BYTES >> 20} MiB")
-    return SourceFile("", str(path), language.name, path.read_bytes())
+    return data
 
 
 def digest(sources: Sequence[str], csharp: bool = False) -> str:

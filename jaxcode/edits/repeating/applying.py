@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from jaxcode import parallel, patches
+from jaxcode import parallel, patches, sources
 from jaxcode.edits.repeating import examples, tree
 from jaxcode.edits.repeating.learned import LearnedEdit
 from jaxcode.edits.repeating.tree import Opened, Target
@@ -41,7 +41,7 @@ def _change(edits: Mapping[str, LearnedEdit], choose: Chooser | None, final: boo
     """Unless `final`, it is done by the rules alone, and waits if they aren't enough."""
     edit = edits[examples.family(target.language)]
     try:
-        data = tree.read(target)
+        data = sources.contents(target.path)
         if not (edit.book.may_match(data) or b"\0" in data):
             return Change(target)
         if tree.is_bundle(target, data):

@@ -17,10 +17,7 @@ type Found = tuple[str, Shown]  # with its language
 
 
 def _text(path: Path) -> str:
-    with path.open("rb") as file:
-        data = file.read(languages.MAX_BYTES + 1)
-    if len(data) > languages.MAX_BYTES:
-        raise InputError(f"{path}: larger than the limit of {languages.MAX_BYTES >> 20} MiB")
+    data = sources.contents(path)
     return files.decode_with_encoding(data, path)[0] if data else ""
 
 
@@ -41,8 +38,10 @@ def of_git(near: Path, revision: str | None) -> Iterator[Found]:
     repository = git.Repository.around(near)
     commit = repository.commit(revision) if revision else None
     for path, blobs in repository.changes(commit):
+        if not (syntax := languages.syntax_of(path)) or sources.VENDORED.search(path):
+            continue
         old, new = repository.blobs(blobs)
-        if (syntax := languages.syntax_of(path)) and old and new and not sources.VENDORED.search(path):
+        if old and new:
             before, after = (files.decode_with_encoding(data, path)[0] for data in (old, new))
             yield syntax.name, Shown(before, after, path, os.fspath(repository.folder / posixpath.dirname(path)))
 

@@ -6,14 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from jaxcode.edits.edit import Edit
+from jaxcode.edits.edit import Edit, diff_lines
 from jaxcode.edits.repeating.grouping import History
 
 _TYPICAL, _GROUPS_A_PAGE, _POINTS, _POINTS_A_GROUP = 3, 150, 1500, 10
-
-
-def diff_lines(before: str, after: str) -> list[str]:
-    return [mark + line for mark, text in (("- ", before), ("+ ", after)) for line in text.splitlines()]
 
 
 def as_text(history: History, most: int) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from jaxcode import patches, sarif
+from jaxcode.edits.edit import diff_lines
 from jaxcode.edits.repeating import tree
-from jaxcode.edits.repeating.groups_page import diff_lines
 from jaxcode.edits.repeating.suggesting import Suggestion
 from jaxcode.edits.rules import checking
 

@@ -67,14 +67,6 @@ class Opened:
             raise InputError(f"{self.target.path}: its encoding, {self._encoding}, can't hold the new text") from None
 
 
-def read(target: Target) -> bytes:
-    with open(target.path, "rb") as file:  # noqa: PTH123 (most files are only glanced at, so a path object counts)
-        data = file.read(languages.MAX_BYTES + 1)
-    if len(data) > languages.MAX_BYTES:
-        raise InputError(f"{target.path}: larger than the limit of {languages.MAX_BYTES >> 20} MiB")
-    return data
-
-
 def is_bundle(target: Target, data: bytes) -> bool:
     return (
         target.path != target.root and target.language != "text" and sources.is_minified(Path(target.path).name, data)
@@ -126,7 +118,7 @@ class Code:
         blobs = self.repository.blobs([self._blobs[each.path] for each in targets if self._blobs])
         for target in targets:
             try:
-                data = next(blobs) or b"" if self._blobs else read(target)
+                data = next(blobs) or b"" if self._blobs else sources.contents(target.path)
                 if not is_bundle(target, data):
                     self._targets[target.path] = target
                     yield target.path, Opened(target, data).document
@@ -135,4 +127,7 @@ class Code:
 
     def open(self, path: str) -> Opened:
         target = self._targets[path]
-        return Opened(target, next(self.repository.blobs([self._blobs[path]])) or b"" if self._blobs else read(target))
+        return Opened(
+            target,
+            next(self.repository.blobs([self._blobs[path]])) or b"" if self._blobs else sources.contents(target.path),
+        )

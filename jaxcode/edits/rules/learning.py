@@ -202,7 +202,7 @@ class Learner:
 
 def _made(draft: Draft, first: Part) -> str:
     results = (part for site in draft.sites for part in site.news)
-    return "made" * any(part in (first, first.parent, first.parent.parent) for part in results)
+    return "made" * any(part is first or _wraps(part, first) for part in results)
 
 
 def _left(draft: Draft, lesson: _Lesson, match: Match) -> str:
